@@ -3,204 +3,152 @@
 package alerts
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
-	"net/http"
+	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/klauspost/compress/snappy"
-	"google.golang.org/protobuf/encoding/protowire"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/mcpexporter/mcp_exporter/e2e/harness"
 )
 
-// The fleet, with the intervals of examples/prometheus.yml.
-const (
-	fleetSize          = 10_000
-	scrapeInterval     = 30 * time.Second
-	evaluationInterval = 15 * time.Second
-	day                = 24 * time.Hour
-)
+// The garbage collector makes single evaluations differ by a third.
+const evaluations = 5
 
-// BenchmarkRules has a real Prometheus evaluate every rule for 10,000 targets,
-// of which 1,000 have been down for two hours, 200 have a breaking change pending and 500 were
-// released this week. It reports the seconds that Prometheus gives for one
-// evaluation of each group, their sum, and the CPU time of the whole process.
+// BenchmarkRules has a real Prometheus evaluate every rule for 10,000 targets, of which
+// 1,000 have been down for two hours, 200 have a breaking change pending and 500 were
+// released this week. All groups, the hourly one too, first start at the same moment,
+// which is the worst that Prometheus can schedule, and then each runs by itself.
 //
-//	go test -tags e2e -run '^$' -bench Rules -benchtime 3x ./e2e/alerts
+//	go test -tags e2e -run '^$' -bench Rules -benchtime 1x -timeout 20m ./e2e/alerts
 func BenchmarkRules(b *testing.B) {
 	for _, version := range versions {
 		b.Run(fmt.Sprint("prometheus", version), func(b *testing.B) {
-			// Long blocks let a month of history be written series by series.
-			prometheus := harness.StartPrometheus(b, version, "{}", "--web.enable-remote-write-receiver",
-				"--storage.tsdb.min-block-duration=100d", "--storage.tsdb.max-block-duration=100d", "--storage.tsdb.retention.time=1y")
-			for first := 0; first < fleetSize; first += 100 {
-				batch := history{now: time.Now()}
-				for i := first; i < first+100; i++ {
-					batch.addTarget(i)
-				}
-				batch.send(b, prometheus)
-			}
-
-			var wall, cpu [2]float64
+			ruler := newRuler(b, startWithFleet(b, version))
 			for b.Loop() {
-				for i, file := range []string{generated(b, "alerts.rules.yml"), hourlyRules(b)} {
-					w, c := evaluate(b, prometheus, file)
-					wall[i], cpu[i] = wall[i]+w, cpu[i]+c
-					if i == 0 {
-						prometheus.Await(`count(ALERTS{alertname="MCPServerDown"}) == 1000 and count(ALERTS{alertname="MCPBreakingChange"}) == 200 and count(ALERTS{alertname="MCPServerReleased"}) == 500`)
+				metrics := map[string]float64{"ns/op": 0}
+				for _, round := range ruler.run(0) {
+					metrics["all-s"] += elapsed(round) / evaluations
+					metrics["all-worst-s"] = max(metrics["all-worst-s"], elapsed(round))
+				}
+				for _, round := range ruler.run(evaluationInterval / time.Duration(len(ruler.groups))) {
+					for i, e := range round {
+						metrics[ruler.groups[i].Name+"-alone-s"] += e.duration / evaluations
 					}
 				}
-				prometheus.Await(`count(instance_step:mcp_step_duration_seconds:baseline7d) == 20000`)
+				ruler.Await(`count(ALERTS{alertname="MCPServerDown"}) == 1000 and count(ALERTS{alertname="MCPBreakingChange"}) == 200` +
+					` and count(ALERTS{alertname="MCPServerReleased"}) == 500 and count(instance_step:mcp_step_duration_seconds:baseline7d) == 20000`)
+				for unit, value := range metrics {
+					b.ReportMetric(value, unit)
+				}
 			}
-			n := float64(b.N)
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(wall[0]/n, "alerts-s")
-			b.ReportMetric(wall[1]/n, "hourly-s")
-			b.ReportMetric((wall[0]+wall[1])/n, "all-s")
-			b.ReportMetric((cpu[0]+cpu[1])/n, "all-cpu-s")
 		})
 	}
 }
 
-// evaluate loads one rule file, and measures its second evaluation: the first
-// also creates the series that it records.
-func evaluate(b *testing.B, prometheus *harness.Prometheus, file string) (wall, cpu float64) {
-	prometheus.Reload(fmt.Sprintf("global: {evaluation_interval: %s}\nrule_files: [%q]\n", evaluationInterval, file))
-	var last float64
-	for range 2 {
-		var metrics harness.Metrics
-		for deadline := time.Now().Add(harness.Patience); metrics.Value("prometheus_rule_group_last_evaluation_timestamp_seconds") <= last; {
-			if time.Now().After(deadline) {
-				b.Fatalf("%s was not evaluated", file)
+type ruleGroup struct {
+	Name  string
+	Rules []object
+}
+
+// A ruler runs the mixin's groups at times of its choice. Prometheus derives a group's
+// time within the interval from its name and file, so the ruler chooses among names.
+type ruler struct {
+	*harness.Prometheus
+	b      *testing.B
+	file   string
+	groups []ruleGroup
+	trials []evaluation // One under each name.
+}
+
+// An evaluation is one run of a group, in seconds.
+type evaluation struct {
+	group           string
+	start, duration float64
+}
+
+func newRuler(b *testing.B, prometheus *harness.Prometheus) *ruler {
+	r := &ruler{Prometheus: prometheus, b: b, file: harness.WriteFile(b, "rules.yml", "")}
+	for _, name := range []string{"alerts.rules.yml", "hourly.rules.yml"} {
+		var file struct{ Groups []ruleGroup }
+		content, err := os.ReadFile(generated(b, name))
+		harness.Must(b, err)
+		harness.Must(b, yaml.Unmarshal(content, &file))
+		r.groups = append(r.groups, file.Groups...)
+	}
+	trials := make([]ruleGroup, 500)
+	for i := range trials {
+		trials[i] = ruleGroup{fmt.Sprint(i), []object{{"record": "nothing", "expr": "absent(vector(1))"}}}
+	}
+	r.load(trials)
+	r.trials = r.next(trials, 0)
+	return r
+}
+
+func (r *ruler) load(groups []ruleGroup) {
+	content, err := yaml.Marshal(object{"groups": groups})
+	harness.Must(r.b, err)
+	harness.Must(r.b, os.WriteFile(r.file, content, 0o600))
+	r.Reload(fmt.Sprintf("global: {evaluation_interval: %s}\nrule_files: [%q]\n", evaluationInterval, r.file))
+}
+
+// next waits until each group has finished an evaluation that began after a time.
+func (r *ruler) next(groups []ruleGroup, after float64) []evaluation {
+	for deadline := time.Now().Add(harness.Patience); time.Now().Before(deadline); time.Sleep(time.Second) {
+		metrics := harness.Scrape(r.b, r.URL+"/metrics")
+		var finished []evaluation
+		for _, group := range groups {
+			value := func(name string) float64 {
+				return metrics.Value("prometheus_rule_"+name, "rule_group", r.file+";"+group.Name)
 			}
-			time.Sleep(time.Second)
-			metrics = harness.Scrape(b, prometheus.URL+"/metrics")
+			if value("evaluation_failures_total") > 0 {
+				r.b.Fatalf("a rule failed:\n%s", r.Log())
+			}
+			if start := value("group_last_evaluation_timestamp_seconds"); start > after {
+				finished = append(finished, evaluation{group.Name, start, value("group_last_duration_seconds")})
+			}
 		}
-		if failures := metrics.Value("prometheus_rule_evaluation_failures_total"); failures != 0 {
-			b.Fatalf("%v rules failed:\n%s", failures, prometheus.Log())
+		if len(finished) == len(groups) {
+			return finished
 		}
-		last = metrics.Value("prometheus_rule_group_last_evaluation_timestamp_seconds")
-		wall, cpu = metrics.Value("prometheus_rule_group_last_duration_seconds"), metrics.Value("process_cpu_seconds_total")-cpu
 	}
-	logSlowestRules(b, prometheus)
-	return wall, cpu
+	r.b.Fatal("the rules were not evaluated")
+	return nil
 }
 
-func logSlowestRules(b *testing.B, prometheus *harness.Prometheus) {
-	type rule struct {
-		Name           string
-		EvaluationTime float64
-	}
-	var loaded struct{ Groups []struct{ Rules []rule } }
-	prometheus.API("rules", &loaded)
-	rules := loaded.Groups[0].Rules
-	slices.SortFunc(rules, func(a, b rule) int { return cmp.Compare(b.EvaluationTime, a.EvaluationTime) })
-	var slowest []string
-	for _, r := range rules[:min(len(rules), 24)] {
-		slowest = append(slowest, fmt.Sprintf("%s %.2f", r.Name, r.EvaluationTime))
-	}
-	b.Log("seconds:", strings.Join(slowest, ", "))
-}
-
-// A history is a remote-write request.
-type history struct {
-	now     time.Time
-	request []byte
-}
-
-// addTarget adds as much of a target's past as any rule reads.
-func (h *history) addTarget(i int) {
-	// Scrapes reach as far into the future as Prometheus allows, so that they
-	// last for some ten iterations.
-	const window, ahead = 20 * time.Minute, 9 * time.Minute
-	target := lines{"job": "mcp", "instance": fmt.Sprintf("https://server-%d.example/mcp", i), "module": "default", "team": fmt.Sprint("team-", i%40)}
-	series := func(name string, from, to, step time.Duration, value func(n int) float64, labels ...string) {
-		all := maps.Clone(target)
-		all["__name__"] = name
-		for pair := range slices.Chunk(labels, 2) {
-			all[pair[0]] = pair[1]
+// run starts the groups this far apart, and gives their evaluations by round.
+func (r *ruler) run(gap time.Duration) (rounds [][]evaluation) {
+	groups, free := slices.Clone(r.groups), slices.Clone(r.trials)
+	for i := range groups {
+		wanted := r.trials[0].start + float64(i)*gap.Seconds()
+		distance := func(e evaluation) float64 {
+			return math.Abs(math.Remainder(e.start-wanted, evaluationInterval.Seconds()))
 		}
-		h.add(all, from, to, step, value)
+		slices.SortFunc(free, func(a, b evaluation) int { return cmp.Compare(distance(a), distance(b)) })
+		groups[i].Name, free = free[0].group, free[1:]
 	}
-	constant := func(v float64) func(int) float64 { return func(int) float64 { return v } }
-	scraped := func(name string, v float64, labels ...string) {
-		series(name, -window, ahead, scrapeInterval, constant(v), labels...)
+	r.load(groups)
+	// The first rounds create the recorded series, and clear up after the groups before.
+	const warmUp = 3
+	after := float64(time.Now().Unix())
+	for range warmUp + evaluations {
+		round := r.next(groups, after)
+		rounds, after = append(rounds, round), slices.MaxFunc(round, byStart).start
 	}
-	recorded := func(name string, span time.Duration, v float64, labels ...string) {
-		series(name, -span, 0, evaluationInterval, constant(v), labels...)
-	}
-	ifTrue := func(condition bool) float64 { return float64(choose(condition, 1, 0)) }
-	latency := func(n int) float64 { return 0.1 + float64((n*7919+i)%100)/1000 }
-	down, changed := i%10 == 0, i%50 == 1
-	info := []string{"name", "server", "version", "1.0", "protocol_version", "2025-06-18", "transport", "streamable_http"}
-
-	scraped("up", 1)
-	scraped("probe_success", ifTrue(!down))
-	scraped("probe_ssl_earliest_cert_expiry", float64(h.now.Add(60*day).Unix()))
-	scraped("mcp_probe_info", 1, "details_url", fmt.Sprint("http://exporter/server?target=", i))
-	scraped("mcp_probe_auth_required", 0)
-	scraped("mcp_drift_muted", 0)
-	scraped("mcp_drift_unapproved", 0)
-	scraped("mcp_drift_pending", ifTrue(changed), "severity", "breaking")
-	scraped("mcp_drift_pending", 0, "severity", "risky")
-	scraped("mcp_schema_change_timestamp_seconds", float64(h.now.Add(-day).Unix()), "revision", "1", "severity", "breaking")
-	scraped("mcp_schema_change_info", 1, "revision", "1", "summary", "tool search removed")
-	recorded("instance:mcp_down:bool", time.Hour, ifTrue(down))
-	series("instance:mcp_availability:hourly", -30*day, 0, time.Hour, constant(1))
-	for _, step := range []string{"handshake", "list"} {
-		series("instance_step:mcp_step_duration_seconds:hourly_p95", -7*day, 0, time.Hour, latency, "step", step)
-		series("instance_step:mcp_step_duration_seconds:baseline7d", -2*time.Hour, 0, time.Hour, constant(0.2), "step", step)
-		series("mcp_probe_last_step_duration_seconds", -time.Hour, ahead, scrapeInterval, latency, "step", step)
-	}
-	if i == 0 {
-		h.add(lines{"__name__": "group:mcp_evaluation:tick"}, -3*day, 0, evaluationInterval, constant(1))
-	}
-	if i%20 == 2 {
-		series("instance:mcp_server_version:changed", -day, -day+2*window, evaluationInterval, constant(2))
-	}
-	if down {
-		cause := []string{"class", "unreachable", "step", "handshake", "reason", "http_503"}
-		series("mcp_probe_failure", -2*time.Hour, ahead, scrapeInterval, constant(1), cause...)
-		recorded("instance_cause:mcp_probe_failure:timestamp", window, 1, cause...)
-		recorded("instance:mcp_probe_strikes:count", 2*time.Hour, 2)
-		recorded("instance:mcp_server_outage:active", 2*time.Hour, 1)
-		recorded("instance_info:mcp_server_info:recent", window, 1, info...)
-		recorded("instance_hash:mcp_capabilities_info:recent", window, 1, "hash", "abc")
-		return
-	}
-	series("mcp_tools", -time.Hour, ahead, scrapeInterval, constant(10))
-	scraped("mcp_server_info", 1, info...)
-	scraped("mcp_capabilities_info", 1, "hash", "abc")
+	return rounds[warmUp:]
 }
 
-// add appends a TimeSeries message. Importing its Go type would bring in all of Prometheus.
-func (h *history) add(labels lines, from, to, step time.Duration, value func(n int) float64) {
-	field := func(message []byte, number protowire.Number, content []byte) []byte {
-		return protowire.AppendBytes(protowire.AppendTag(message, number, protowire.BytesType), content)
-	}
-	var series, sample []byte
-	for _, name := range slices.Sorted(maps.Keys(labels)) {
-		series = field(series, 1, field(field(nil, 1, []byte(name)), 2, []byte(labels[name])))
-	}
-	for n, at := 0, from; at <= to; n, at = n+1, at+step {
-		sample = protowire.AppendFixed64(protowire.AppendTag(sample[:0], 1, protowire.Fixed64Type), math.Float64bits(value(n)))
-		sample = protowire.AppendVarint(protowire.AppendTag(sample, 2, protowire.VarintType), uint64(h.now.Add(at).UnixMilli()))
-		series = field(series, 2, sample)
-	}
-	h.request = field(h.request, 1, series)
-}
+func byStart(a, b evaluation) int { return cmp.Compare(a.start, b.start) }
 
-func (h *history) send(b *testing.B, prometheus *harness.Prometheus) {
-	request, err := http.NewRequest(http.MethodPost, prometheus.URL+"/api/v1/write", bytes.NewReader(snappy.Encode(nil, h.request)))
-	harness.Must(b, err)
-	if status, body, err := harness.Do(request); err != nil || status != http.StatusNoContent {
-		b.Fatalf("remote write: %d %s %v", status, body, err)
+// elapsed is the time from a round's first start to its last end.
+func elapsed(round []evaluation) (seconds float64) {
+	first := slices.MinFunc(round, byStart).start
+	for _, e := range round {
+		seconds = max(seconds, e.start+e.duration-first)
 	}
+	return seconds
 }

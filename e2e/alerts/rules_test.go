@@ -157,7 +157,7 @@ func TestWhatAServerReports(t *testing.T) {
 		one("the capabilities change", "....",
 			lines{info("1", "old"): "1111", `mcp_capabilities_info{hash="a"}`: "11__", `mcp_capabilities_info{hash="b"}`: "__11"},
 			lines{"MCPServerReleased": "..##"}),
-		one("credentials are asked for, then given", "..!..", lines{"mcp_probe_auth_required": "11100"}, lines{"MCPServerNotInspected": "###.."}),
+		one("credentials are asked for, then given", "...!..", lines{"mcp_probe_auth_required": "011100"}, lines{"MCPServerNotInspected": ".###.."}),
 		one("a server that was open answers 401", ".aa.", lines{"mcp_probe_auth_required": "0110"}, lines{"MCPServerDown": "..#."}),
 		one("a server lists no tools", ".ee.", lines{"mcp_tools": "5005"}, lines{"MCPServerDown": "..#."}),
 		{"two modules that speak different revisions", []target{

@@ -133,17 +133,22 @@ func (tl timeline) promtoolTest(scrape, evaluation time.Duration) object {
 }
 
 func runTimelines(t *testing.T, rules string, timelines []timeline) {
-	for _, pace := range []struct{ scrape, evaluation time.Duration }{
-		{15 * time.Second, 15 * time.Second},
-		{time.Minute, time.Minute},
-		{5 * time.Minute, 100 * time.Second},
-		{5 * time.Minute, 5 * time.Minute},
+	for _, pace := range []struct {
+		scrape, evaluation time.Duration
+		groups             []string // Prometheus may run them in either order.
+	}{
+		{15 * time.Second, 15 * time.Second, []string{"mcp", "mcp-trends"}},
+		{time.Minute, time.Minute, []string{"mcp-trends", "mcp"}},
+		{5 * time.Minute, 100 * time.Second, []string{"mcp-trends", "mcp"}},
+		{5 * time.Minute, 5 * time.Minute, []string{"mcp", "mcp-trends"}},
 	} {
 		var tests []object
 		for _, tl := range timelines {
 			tests = append(tests, tl.promtoolTest(pace.scrape, pace.evaluation))
 		}
-		content, err := yaml.Marshal(object{"rule_files": []string{rules}, "evaluation_interval": model.Duration(pace.evaluation), "tests": tests})
+		content, err := yaml.Marshal(object{
+			"rule_files": []string{rules}, "evaluation_interval": model.Duration(pace.evaluation), "group_eval_order": pace.groups, "tests": tests,
+		})
 		harness.Must(t, err)
 		t.Run(fmt.Sprintf("scrape %s, evaluation %s", pace.scrape, pace.evaluation), func(t *testing.T) {
 			t.Parallel()

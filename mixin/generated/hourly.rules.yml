@@ -12,6 +12,6 @@ groups:
       - record: instance:mcp_error_budget_remaining:ratio30d
         expr: 1 - (1 - instance:mcp_availability:ratio30d) / (1 - 0.999)
       - record: instance_step:mcp_step_duration_seconds:hourly_p95
-        expr: quantile_over_time(0.95, mcp_probe_last_step_duration_seconds{job=~"mcp.*"}[1h])
+        expr: instance_step:mcp_step_duration_seconds:p95
       - record: instance_step:mcp_step_duration_seconds:baseline7d
         expr: quantile_over_time(0.5, instance_step:mcp_step_duration_seconds:hourly_p95[7d])

@@ -60,8 +60,6 @@ spec:
           expr: instance:mcp_server_outage:active unless (instance:mcp_server_outage:active offset 1ms or (instance:mcp_server_outage:active offset 50s unless present_over_time(instance:mcp_server_outage:active[5m] offset 1ms)))
         - record: instance:mcp_down:bool
           expr: (instance:mcp_server_outage:active or 0 * instance:mcp_target_up:last) unless instance:mcp_scrape_failing:active
-        - record: instance:mcp_availability:ratio1h
-          expr: 1 - avg_over_time(instance:mcp_down:bool[1h])
         - record: group:mcp_evaluation:tick
           expr: vector(1)
         - alert: MCPErrorBudgetBurn
@@ -186,18 +184,6 @@ spec:
             description: Calls that worked may now fail. Update the clients and accept the change, or have it rolled back.
             details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
             runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpbreakingchange
-        - alert: MCPBaselineNotApproved
-          expr: |-
-            (last_over_time(mcp_drift_unapproved{job=~"mcp.*"}[20m]) == 1)
-            and instance:mcp_target_up:last
-          for: 1h
-          labels:
-            severity: info
-          annotations:
-            summary: The first catalog of {{ $labels.instance }} is waiting for approval
-            description: Until it is accepted there is no baseline to compare with.
-            details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
-            runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpbaselinenotapproved
         - alert: MCPToolCountDropped
           expr: |-
             (delta(mcp_tools{job=~"mcp.*"}[25m]) < 0
@@ -281,6 +267,46 @@ spec:
             summary: The monitor for {{ $labels.instance }} paused itself after a week of failures
             description: It is no longer probed. Resume it once the server is back, or delete it.
             runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpmonitorpaused
+        - record: instance:mcp_intermittent_failures:count
+          expr: |
+            (sum without (class, step, reason) (count_over_time(mcp_probe_failure{job=~"mcp.*", class="timeout"}[2h]) or count_over_time(mcp_probe_failure{job=~"mcp.*", reason=~"http_5.."}[2h])) - instance:mcp_probe_strikes:count or sum without (class, step, reason) (count_over_time(mcp_probe_failure{job=~"mcp.*", class="timeout"}[2h]) or count_over_time(mcp_probe_failure{job=~"mcp.*", reason=~"http_5.."}[2h]))) >= 3
+            unless max_over_time(instance:mcp_probe_strikes:count[2h10m]) == 2
+        - alert: MCPIntermittentFailures
+          expr: |-
+            (max_over_time(instance:mcp_intermittent_failures:count[26h]))
+            and instance:mcp_target_up:last
+          labels:
+            severity: info
+          annotations:
+            summary: '{{ $labels.instance }} had {{ $value }} timeouts or 5xx answers within 2 hours'
+            description: They never made an outage, but clients meet them too. One bad replica is a common cause.
+            details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
+            runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpintermittentfailures
+    - name: mcp-trends
+      rules:
+        - record: instance_step:mcp_step_duration_seconds:p50
+          expr: quantile_over_time(0.5, mcp_probe_last_step_duration_seconds{job=~"mcp.*"}[10m])
+        - record: instance_step:mcp_step_duration_seconds:p95
+          expr: quantile_over_time(0.95, mcp_probe_last_step_duration_seconds{job=~"mcp.*"}[10m])
+        - record: instance_step:mcp_slow_probe:limit_seconds
+          expr: |-
+            clamp_min(3 * last_over_time(instance_step:mcp_step_duration_seconds:baseline7d[2h]), 0.025) < mcp_probe_last_step_duration_seconds{job=~"mcp.*"}
+            unless ignoring (class, step, reason) mcp_probe_failure{job=~"mcp.*"}
+        - record: instance:mcp_slow_probe:timestamp
+          expr: timestamp(up{job=~"mcp.*"}) and ignoring (step) instance_step:mcp_slow_probe:limit_seconds
+        - alert: MCPLatencyHigh
+          expr: |-
+            (max without (step) (label_replace(topk without (step) (1, instance_step:mcp_step_duration_seconds:p95 > last_over_time(instance_step:mcp_slow_probe:limit_seconds[20m]) and ignoring (step) changes(instance:mcp_slow_probe:timestamp[20m]) >= 2), "slow_step", "$1", "step", "(.*)")))
+            and ignoring (slow_step) instance:mcp_target_up:last
+          labels:
+            severity: info
+            slow_step: ""
+          annotations:
+            summary: '{{ $labels.instance }} is slow: p95 of step {{ $labels.slow_step }} is {{ humanizeDuration $value }}'
+            description: That is more than 3 times its 7-day baseline.
+            details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__" "slow_step")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
+            runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcplatencyhigh
+            step: '{{ $labels.slow_step }}'
         - record: instance_info:mcp_server_info:recent
           expr: |
             (present_over_time(mcp_server_info{job=~"mcp.*"}[20m]) or ignoring (version, exported_version, protocol_version, exported_protocol_version, name, transport, exported_name, exported_transport) (instance_info:mcp_server_info:recent offset 1ms or (instance_info:mcp_server_info:recent offset 50s unless present_over_time(instance_info:mcp_server_info:recent[5m] offset 1ms))))
@@ -315,44 +341,18 @@ spec:
             description: The server reports the same version as before, so a proxy, a gateway or a dependency has probably changed.
             details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
             runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpprotocolversionchanged
-        - record: instance_step:mcp_step_duration_seconds:p50
-          expr: quantile_over_time(0.5, mcp_probe_last_step_duration_seconds{job=~"mcp.*"}[10m])
-        - record: instance_step:mcp_step_duration_seconds:p95
-          expr: quantile_over_time(0.95, mcp_probe_last_step_duration_seconds{job=~"mcp.*"}[10m])
-        - record: instance_step:mcp_slow_probe:limit_seconds
+        - alert: MCPBaselineNotApproved
           expr: |-
-            clamp_min(3 * last_over_time(instance_step:mcp_step_duration_seconds:baseline7d[2h]), 0.025) < mcp_probe_last_step_duration_seconds{job=~"mcp.*"}
-            unless ignoring (step) instance:mcp_probe_strikes:count
-        - record: instance:mcp_slow_probe:timestamp
-          expr: timestamp(up{job=~"mcp.*"}) and ignoring (step) instance_step:mcp_slow_probe:limit_seconds
-        - alert: MCPLatencyHigh
-          expr: |-
-            (max without (step) (label_replace(topk without (step) (1, instance_step:mcp_step_duration_seconds:p95 > last_over_time(instance_step:mcp_slow_probe:limit_seconds[20m]) and ignoring (step) changes(instance:mcp_slow_probe:timestamp[20m]) >= 2), "slow_step", "$1", "step", "(.*)")))
-            and ignoring (slow_step) instance:mcp_target_up:last
-          labels:
-            severity: info
-            slow_step: ""
-          annotations:
-            summary: '{{ $labels.instance }} is slow: p95 of step {{ $labels.slow_step }} is {{ humanizeDuration $value }}'
-            description: That is more than 3 times its 7-day baseline.
-            details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__" "slow_step")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
-            runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcplatencyhigh
-            step: '{{ $labels.slow_step }}'
-        - record: instance:mcp_intermittent_failures:count
-          expr: |
-            (sum without (class, step, reason) (count_over_time(mcp_probe_failure{job=~"mcp.*", class="timeout"}[2h]) or count_over_time(mcp_probe_failure{job=~"mcp.*", reason=~"http_5.."}[2h])) - instance:mcp_probe_strikes:count or sum without (class, step, reason) (count_over_time(mcp_probe_failure{job=~"mcp.*", class="timeout"}[2h]) or count_over_time(mcp_probe_failure{job=~"mcp.*", reason=~"http_5.."}[2h]))) >= 3
-            unless max_over_time(instance:mcp_probe_strikes:count[2h10m]) == 2
-        - alert: MCPIntermittentFailures
-          expr: |-
-            (max_over_time(instance:mcp_intermittent_failures:count[26h]))
+            (last_over_time(mcp_drift_unapproved{job=~"mcp.*"}[20m]) == 1)
             and instance:mcp_target_up:last
+          for: 1h
           labels:
             severity: info
           annotations:
-            summary: '{{ $labels.instance }} had {{ $value }} timeouts or 5xx answers within 2 hours'
-            description: They never made an outage, but clients meet them too. One bad replica is a common cause.
+            summary: The first catalog of {{ $labels.instance }} is waiting for approval
+            description: Until it is accepted there is no baseline to compare with.
             details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
-            runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpintermittentfailures
+            runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpbaselinenotapproved
         - alert: MCPCertificateExpiring
           expr: |-
             (last_over_time(probe_ssl_earliest_cert_expiry{job=~"mcp.*"}[20m]) - time() < 30 * 86400)
@@ -376,6 +376,8 @@ spec:
             description: The server counts as up, but changes to its tools go unseen. Probe it with a module that has credentials.
             details_url: '{{ $target := "" }}{{ range $name, $value := $labels }}{{ if and (match "^\\w+$" $name) (not (eq $name "__name__")) }}{{ $target = printf "%s%s=%q," $target $name $value }}{{ end }}{{ end }}{{ with printf `last_over_time(mcp_probe_info{%[1]s}[20m])` $target | query }}{{ with first . }}{{ .Labels.details_url }}{{ end }}{{ end }}'
             runbook_url: https://github.com/mcpexporter/mcp_exporter/blob/main/docs/runbooks.md#mcpservernotinspected
+        - record: instance:mcp_availability:ratio1h
+          expr: 1 - avg_over_time(instance:mcp_down:bool[1h])
     - name: mcp-hourly
       interval: 1h
       rules:
@@ -388,6 +390,6 @@ spec:
         - record: instance:mcp_error_budget_remaining:ratio30d
           expr: 1 - (1 - instance:mcp_availability:ratio30d) / (1 - 0.999)
         - record: instance_step:mcp_step_duration_seconds:hourly_p95
-          expr: quantile_over_time(0.95, mcp_probe_last_step_duration_seconds{job=~"mcp.*"}[1h])
+          expr: instance_step:mcp_step_duration_seconds:p95
         - record: instance_step:mcp_step_duration_seconds:baseline7d
           expr: quantile_over_time(0.5, instance_step:mcp_step_duration_seconds:hourly_p95[7d])

@@ -81,13 +81,6 @@ function(config)
       description: 'Calls that worked may now fail. Update the clients and accept the change, or have it rolled back.',
     }),
 
-    alert.targetRule('MCPBaselineNotApproved', 'info', {
-      expr: q.monitored(q.last(q.probe('mcp_drift_unapproved')) + ' == 1'),
-      'for': '1h',
-      summary: 'The first catalog of {{ $labels.instance }} is waiting for approval',
-      description: 'Until it is accepted there is no baseline to compare with.',
-    }),
-
     alert.targetRule('MCPToolCountDropped', 'warning', {
       // A count that was as low in the window before is no drop: while a tool is
       // being added, old and new replicas answer in turn. A server that lists

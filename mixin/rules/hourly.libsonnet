@@ -22,7 +22,8 @@ function(config)
     },
     {
       record: series.hourlyP95,
-      expr: 'quantile_over_time(0.95, %s[1h])' % q.probe('mcp_probe_last_step_duration_seconds'),
+      // A sample of the very figure that is compared with the baseline.
+      expr: series.p95,
     },
     {
       record: series.latencyBaseline,

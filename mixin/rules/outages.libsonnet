@@ -83,10 +83,6 @@ function(config)
       // Time in which nothing was probed counts neither as up nor as down.
       expr: '(%s or 0 * %s) unless %s' % [series.serverOutage, series.targetUp, series.notProbed],
     },
-    {
-      record: series.availability('1h'),
-      expr: '1 - avg_over_time(%s[1h])' % series.down,
-    },
     { record: series.evaluation, expr: 'vector(1)' },
   ];
 

@@ -1,5 +1,6 @@
 rule_files: [../generated/alerts.rules.yml]
 evaluation_interval: 1m
+group_eval_order: [mcp, mcp-trends]
 
 tests:
   - name: each change fires once, for half an hour, through a restart of the exporter

@@ -1,7 +1,7 @@
 # What takes days. Evaluations are far apart only to keep the test short.
 rule_files: [../generated/alerts.rules.yml, ../generated/hourly.rules.yml]
 evaluation_interval: 15m
-group_eval_order: [mcp, mcp-hourly]
+group_eval_order: [mcp, mcp-trends, mcp-hourly]
 
 tests:
   - name: an alert for a digest fires for longer than the digest's period

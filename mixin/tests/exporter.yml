@@ -1,5 +1,6 @@
 rule_files: [../generated/alerts.rules.yml]
 evaluation_interval: 1m
+group_eval_order: [mcp, mcp-trends]
 
 tests:
   - name: a restart is silent; a dead exporter is one alert, also as it returns

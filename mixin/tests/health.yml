@@ -1,7 +1,7 @@
 # promtool evaluates the hourly group as often as any other.
 rule_files: [../generated/alerts.rules.yml, ../generated/hourly.rules.yml]
 evaluation_interval: 1m
-group_eval_order: [mcp, mcp-hourly]
+group_eval_order: [mcp, mcp-trends, mcp-hourly]
 
 tests:
   - name: latency needs three slow probes, at 5-minute scrapes

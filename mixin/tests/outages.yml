@@ -2,6 +2,7 @@
 # and runs that at several intervals.
 rule_files: [../generated/alerts.rules.yml]
 evaluation_interval: 30s
+group_eval_order: [mcp, mcp-trends]
 
 tests:
   - name: the page names the cause, follows it, and links to its own module
