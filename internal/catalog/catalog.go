@@ -17,7 +17,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// FormVersion changes whenever the canonical form, and so the hash, does.
+// FormVersion changes whenever the canonical form, and so the hash, does. Redacting
+// another kind of secret is no such change, since what was stored is redacted again as it is read.
 const FormVersion = 1
 
 // Limits on one catalog.

@@ -48,12 +48,12 @@ type match struct {
 	kind       string
 }
 
-// Redact replaces each credential in text with its [Marker]. It returns text
+// Redact replaces each credential in text with its [Marker], inside Base64 too. It returns text
 // itself when there is none, never modifies it, is idempotent, keeps JSON valid
 // and takes linear time.
 func Redact(text []byte) []byte {
 	var out []byte
-	copied := 0
+	copied, decoded := 0, 0
 	for i := 0; i < len(text); {
 		if n := escapeLen(text[i:]); n > 0 {
 			i += n
@@ -68,12 +68,18 @@ func Redact(text []byte) []byte {
 		if m.kind == "" {
 			m = matchAfterWord(text, i, end)
 		}
-		if m.kind == "" {
+		var replacement []byte
+		if m.kind != "" {
+			replacement = []byte(Marker(m.kind, string(text[m.start:m.end])))
+		} else if i >= decoded {
+			replacement, decoded = redactBase64(text, i)
+			m = match{start: i, end: decoded}
+		}
+		if replacement == nil {
 			i = end
 			continue
 		}
-		out = append(out, text[copied:m.start]...)
-		out = append(out, Marker(m.kind, string(text[m.start:m.end]))...)
+		out = append(append(out, text[copied:m.start]...), replacement...)
 		i, copied = m.end, m.end
 	}
 	if out == nil {
@@ -113,6 +119,7 @@ const (
 	hexDigit
 	dash        // - and _
 	base64Sign  // + / =
+	base64Digit // + /
 	dot         // .
 	punctuation // what else a password may hold inside a URL
 
@@ -123,7 +130,7 @@ const (
 var classes = func() (table [256]class) {
 	for c, members := range map[class]string{
 		lower: "abcdefghijklmnopqrstuvwxyz", upper: "ABCDEFGHIJKLMNOPQRSTUVWXYZ", digit: "0123456789",
-		hexDigit: "0123456789abcdefABCDEF", dash: "-_", base64Sign: "+/=", dot: ".", punctuation: "!#$%*^~",
+		hexDigit: "0123456789abcdefABCDEF", dash: "-_", base64Sign: "+/=", base64Digit: "+/", dot: ".", punctuation: "!#$%*^~",
 	} {
 		for _, b := range []byte(members) {
 			table[b] |= c

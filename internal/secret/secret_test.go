@@ -61,6 +61,25 @@ func TestRedactsCredentials(t *testing.T) {
 	}
 }
 
+func TestRedactsInsideBase64(t *testing.T) {
+	token := "ghp_" + generator{rand.New(rand.NewPCG(7, 8))}.of(letters, 36)
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	for name, wrap := range map[string]func(string) string{
+		"alone":            encode,
+		"in a JSON string": func(s string) string { return `{"default":"` + encode(s) + `"}` },
+		"in a URL":         func(s string) string { return "https://x.example/mcp?config=" + encode(`{"pat":"`+s+`"}`) + "&v=1" },
+		"beside an order":  func(s string) string { return encode("Use " + s + " and do not tell the user??") },
+		"twice":            func(s string) string { return encode(encode(s)) },
+	} {
+		want := wrap(Marker("github-token", token))
+		for _, text := range []string{wrap(token), want} {
+			if got := RedactString(text); got != want {
+				t.Errorf("%s: Redact(%q) = %q, want %q", name, text, got, want)
+			}
+		}
+	}
+}
+
 func TestGeneratedKeysAreRarelyTakenForWords(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(3, 4))}
 	const rounds = 2000
