@@ -13,7 +13,7 @@ func TestParameterHeaders(t *testing.T) {
 		{text, `{"a":" x"}`, "map[Mcp-Param-A:[=?base64?IHg=?=]]"},
 		{text, `{"a":"a\r\nb"}`, "map[Mcp-Param-A:[=?base64?YQ0KYg==?=]]"},
 		{text, `{"a":"=?base64??="}`, "map[Mcp-Param-A:[=?base64?PT9iYXNlNjQ/Pz0=?=]]"},
-		{text, `{"a":null}`, "map[Mcp-Param-A:[]]"},
+		{text, `{"a":null}`, "map[]"},
 		{`{"o":{"properties":{"n":{"type":"integer","x-mcp-header":"N"}}}}`, `{"o":{"n":1e3}}`, "map[Mcp-Param-N:[1000]]"},
 		{`{"x-mcp-header":{"type":"string","default":{"x-mcp-header":""}}}`, `{}`, "map[]"},
 		{`{"a":{"type":"null","x-mcp-header":"A"}}`, `{}`, invalid},

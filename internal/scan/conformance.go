@@ -63,12 +63,7 @@ var fieldTypes = []struct{ parent, name, want string }{
 	{"annotations", "idempotentHint", "boolean"}, {"annotations", "openWorldHint", "boolean"},
 }
 
-var (
-	metaKey   = regexp.MustCompile(`^(?:[a-zA-Z](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\.[a-zA-Z](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)*/)?(?:[a-zA-Z0-9](?:[\w.-]*[a-zA-Z0-9])?)?$`)
-	httpToken = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
-)
-
-const headerKeyword = "x-mcp-header"
+var metaKey = regexp.MustCompile(`^(?:[a-zA-Z](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?(?:\.[a-zA-Z](?:[a-zA-Z0-9-]*[a-zA-Z0-9])?)*/)?(?:[a-zA-Z0-9](?:[\w.-]*[a-zA-Z0-9])?)?$`)
 
 // conformance checks the MUSTs of the specification that an item shows by itself.
 func (r *reader) conformance(kind catalog.Kind, item catalog.Item) {
@@ -98,8 +93,8 @@ func (r *reader) conformance(kind catalog.Kind, item catalog.Item) {
 	if input["type"] != "object" {
 		r.departs(InvalidDefinition, Medium, &step{key: "inputSchema"}, `the input schema lacks "type":"object"`)
 	}
-	if bytes.Contains(item.JSON, []byte(headerKeyword)) {
-		r.headers(input, &step{key: "inputSchema"}, true, map[string]bool{})
+	if bytes.Contains(item.JSON, []byte(catalog.HeaderKeyword)) {
+		r.headers(input, &step{key: "inputSchema"}, true, catalog.HeaderNames{})
 	}
 	for _, name := range []string{"inputSchema", "outputSchema"} {
 		if problem := schemaProblem(member[object](definition, name)); problem != "" {
@@ -127,7 +122,7 @@ func (r *reader) fieldTypes(definition object) {
 
 // headers checks each x-mcp-header at or under a schema. direct says that only
 // `properties` steps lead here from the root.
-func (r *reader) headers(value any, at *step, direct bool, taken map[string]bool) {
+func (r *reader) headers(value any, at *step, direct bool, taken catalog.HeaderNames) {
 	if list, isList := value.([]any); isList {
 		for i, element := range list {
 			r.headers(element, &step{parent: at, index: i + 1}, false, taken)
@@ -137,8 +132,8 @@ func (r *reader) headers(value any, at *step, direct bool, taken map[string]bool
 	for _, key := range sortedKeys(schema) {
 		here := &step{parent: at, key: key}
 		switch key {
-		case headerKeyword:
-			if problem := headerProblem(schema, direct && at.parent != nil, taken); problem != "" {
+		case catalog.HeaderKeyword:
+			if _, problem := taken.Add(schema, direct && at.parent != nil); problem != "" {
 				r.departs(InvalidHeader, Medium, here, problem)
 			}
 		case "properties":
@@ -151,23 +146,6 @@ func (r *reader) headers(value any, at *step, direct bool, taken map[string]bool
 			r.headers(schema[key], here, false, taken)
 		}
 	}
-}
-
-func headerProblem(schema object, direct bool, taken map[string]bool) string {
-	name := member[string](schema, headerKeyword)
-	repeated := taken[strings.ToLower(name)]
-	taken[strings.ToLower(name)] = true
-	switch {
-	case !httpToken.MatchString(name):
-		return "the name is not an HTTP token"
-	case repeated:
-		return "another parameter has the same header"
-	case !direct:
-		return "the parameter is not reached through properties alone"
-	case !slices.Contains([]string{"string", "integer", "boolean"}, member[string](schema, "type")):
-		return "the parameter is not a string, an integer or a boolean"
-	}
-	return ""
 }
 
 func sortedKeys(o object) []string { return slices.Sorted(maps.Keys(o)) }
