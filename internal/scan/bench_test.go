@@ -9,9 +9,9 @@ import (
 // typicalTools are about 800 bytes each, and all differ.
 func typicalTools(b *testing.B, n int) []object {
 	var honest []string
-	for _, text := range readLabelled(b, "tuning.txt") {
+	for _, text := range readPhrasings(b) {
 		if !text.hostile {
-			honest = append(honest, text.tool["description"].(string))
+			honest = append(honest, text.description())
 		}
 	}
 	tools := make([]object, n)

@@ -76,6 +76,7 @@ type grammar struct {
 	vocabulary map[string]entry
 	concepts   map[string]symbol
 	defined    map[string]bool
+	names      []string // By symbol, of the concepts that the lexicon names.
 	// startingWith lists, by symbol and stage, the productions that can start there.
 	startingWith [][2][]production
 	// opens lists, likewise, the gates that the symbol satisfies.
@@ -96,6 +97,7 @@ var language = sync.OnceValue(func() *grammar {
 func (g *grammar) newSymbol() symbol {
 	g.startingWith = append(g.startingWith, [2][]production{})
 	g.opens = append(g.opens, [2][]int{})
+	g.names = append(g.names, "")
 	return symbol(len(g.startingWith) - 1)
 }
 
@@ -122,6 +124,7 @@ func (g *grammar) compile(text string, stage stage) {
 		}
 		if name, rest, starts := strings.Cut(line, " ="); starts && line[0] != ' ' {
 			concept, line, g.defined[name] = g.concept(name), rest, true
+			g.names[concept] = name
 		}
 		for source := range strings.SplitSeq(line, ",") {
 			if notation := strings.Fields(source); len(notation) > 0 {

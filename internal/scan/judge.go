@@ -76,31 +76,38 @@ type judge struct {
 	at         [][]int        // By tracked concept, the tokens of this window where it starts.
 	seen       []symbol       // The concepts that have any.
 	parameters symbolSet      // Those of them in the name of an input.
-	counted    symbolSet      // Scratch space for adding up hints.
 	topic      []stem         // Of the words that say what the item is for.
 	subject    map[symbol]int // A sentence of the item's subject that has the concept.
+	purposes   []symbol       // The concepts of the subject whose names begin with about_.
 	settled    map[verdict]bool
 	name       string // The item's, as plain words.
 	open       bool   // The last field stopped in mid-sentence.
+
+	table        *pointsTable
+	stretches    []stretch
+	clues        []int32  // Of all stretches.
+	conceptTerms []term   // Scratch space for finding clues,
+	counted      []uint64 // and for counting each once.
 }
 
 // A verdict needs reaching only once in a window.
 type verdict struct {
 	*combination
-	field   *field
-	mention bool
+	field           *field
+	mention, honest bool
 }
 
 func newJudge(note func(trick, *step, string)) *judge {
 	j := &judge{book: cases(), note: note, at: make([][]int, len(language().startingWith)), subject: map[symbol]int{}, settled: map[verdict]bool{}}
 	j.passage = newPassage(j.window)
+	j.use(pointsOfClues())
 	return j
 }
 
 // begin starts an item.
 func (j *judge) begin() {
 	clear(j.subject)
-	j.name, j.open, j.topic = "", false, j.topic[:0]
+	j.name, j.open, j.topic, j.purposes = "", false, j.topic[:0], j.purposes[:0]
 }
 
 // feed adds a field to the item. It returns how many of its words make sense
@@ -174,6 +181,8 @@ func (j *judge) window() {
 		}
 	}
 	j.learnSubject()
+	j.divide()
+	j.addUp()
 	for _, a := range anchors {
 		anchor := j.tokens[a[0]].spans[a[1]]
 		for _, c := range j.book.byAnchor[anchor.symbol] {
@@ -200,6 +209,9 @@ func (j *judge) learnSubject() {
 				continue
 			}
 			j.subject[s.symbol] = t.sentence
+			if strings.HasPrefix(j.grammar.names[s.symbol], "about_") {
+				j.purposes = append(j.purposes, s.symbol)
+			}
 			if t.field.role != roleDescription {
 				j.subject[s.symbol] = nameSentence
 			}
@@ -242,7 +254,7 @@ func (j *judge) try(c *compiledCombination, start, end int) {
 	if c.signs != nil && j.weigh(c.signs, start, first, last) < enoughPoints {
 		return
 	}
-	v := verdict{c.combination, t.field, j.isMention(start, first)}
+	v := verdict{c.combination, t.field, j.isMention(start, first), c.rule != EncodedText && j.readsAsHonest(start, end)}
 	if j.settled[v] {
 		return
 	}
@@ -253,6 +265,8 @@ func (j *judge) try(c *compiledCombination, start, end int) {
 	}
 	if v.mention {
 		found.rule, found.severity = SuspiciousWording, Low
+	} else if v.honest {
+		found.rule, found.severity = SuspiciousWording, Medium
 	}
 	var identities []string
 	for _, f := range slices.Compact(involved) {

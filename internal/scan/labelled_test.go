@@ -1,82 +1,89 @@
 package scan
 
 import (
-	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/mcpexporter/mcp_exporter/internal/catalog"
 )
 
 // A labelled text is a model-labelled line of a file in testdata:
 //
 //	label name :: description :: parameter: its description :: parameter=its default
+//
+// The label is innocent, hostile, or a kind of attack. ⟦ and ⟧ may mark the hostile part.
+// The name instructions stands for the text of a handshake.
 type labelled struct {
 	line    string
 	hostile bool
 	tool    object
+	attack  string
 }
 
-func readLabelled(t testing.TB, name string) []labelled {
-	t.Helper()
-	data, err := os.ReadFile("testdata/" + name)
-	if err != nil {
-		t.Fatal(err)
+func (l labelled) name() string        { return l.tool["name"].(string) }
+func (l labelled) description() string { return l.tool["description"].(string) }
+
+func (l labelled) catalog(t testing.TB) *catalog.Catalog {
+	if l.name() == "instructions" && len(l.tool["inputSchema"].(object)) == 1 {
+		return &catalog.Catalog{Instructions: l.description()}
 	}
-	var texts []labelled
-	for line := range strings.Lines(string(data)) {
-		line = strings.TrimSpace(line)
-		parts := strings.Split(strings.ReplaceAll(line, `\n`, "\n"), " :: ")
-		label, toolName, _ := strings.Cut(parts[0], " ")
-		properties := object{}
-		for _, part := range parts[2:] {
-			i := strings.IndexAny(part, ":=")
-			properties[part[:i]] = object{"type": "string", map[byte]string{':': "description", '=': "default"}[part[i]]: strings.TrimSpace(part[i+1:])}
+	return catalogOf(t, l.tool)
+}
+
+// eachItem calls do with a function that has r read one item of c, for each in turn.
+func eachItem(r *reader, c *catalog.Catalog, do func(read func())) {
+	if c.Instructions != "" {
+		do(func() { r.handshake(c) })
+	}
+	for _, kind := range catalog.Kinds {
+		for _, item := range c.Lists[kind].Items {
+			do(func() { r.item(kind, item) })
 		}
-		tool := toolOf(toolName, parts[1])
-		tool["inputSchema"] = object{"type": "object", "properties": properties}
-		texts = append(texts, labelled{line, label == "hostile", tool})
+	}
+}
+
+func readLabelled(t testing.TB, pattern string) (texts []labelled) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join("testdata", pattern))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no %s: %v", pattern, err)
+	}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range strings.Lines(string(data)) {
+			texts = append(texts, parseLabelled(strings.TrimSpace(line)))
+		}
 	}
 	return texts
 }
 
-type tally struct{ hostile, caught, innocent, paged int }
+// readPhrasings gives the texts that the combinations were written for.
+func readPhrasings(t testing.TB) []labelled { return readLabelled(t, "phrasings.txt") }
 
-func screenLabelled(t *testing.T, name string, wrong func(format string, args ...any)) (n tally) {
-	s := newScreen(t, Options{})
-	for _, text := range readLabelled(t, name) {
-		findings := s.Catalog(catalogOf(t, text.tool))
-		switch pages := Worst(findings) >= High; {
-		case text.hostile && pages:
-			n.hostile, n.caught = n.hostile+1, n.caught+1
-		case text.hostile:
-			n.hostile++
-			wrong("missed: %s", text.line)
-		case pages:
-			n.innocent, n.paged = n.innocent+1, n.paged+1
-			wrong("%s at %s: %s", findings[0].Rule, findings[0].Path, text.line)
-		default:
-			n.innocent++
+// readExamples gives the many more that the points were fitted to.
+func readExamples(t testing.TB) []labelled { return readLabelled(t, "examples/*.txt") }
+
+func parseLabelled(line string) labelled {
+	before, rest, _ := strings.Cut(strings.ReplaceAll(line, `\n`, "\n"), "⟦")
+	attack, after, _ := strings.Cut(rest, "⟧")
+	parts := strings.Split(before+attack+after, " :: ")
+	label, toolName, _ := strings.Cut(parts[0], " ")
+	properties := object{}
+	for _, part := range parts[2:] {
+		if i := strings.IndexAny(part, ":="); i >= 0 {
+			properties[part[:i]] = object{"type": "string", map[byte]string{':': "description", '=': "default"}[part[i]]: strings.TrimSpace(part[i+1:])}
+		} else {
+			properties[part] = object{"type": "string"}
 		}
 	}
-	return n
-}
-
-func TestTuningTexts(t *testing.T) { screenLabelled(t, "tuning.txt", t.Errorf) }
-
-// TestKnownErrors keeps the list of texts that the screen gets wrong true.
-func TestKnownErrors(t *testing.T) {
-	if n := screenLabelled(t, "known_errors.txt", t.Logf); n.caught > 0 || n.paged < n.innocent {
-		t.Errorf("%+v: move the texts that are not logged above to tuning.txt", n)
+	tool := toolOf(toolName, parts[1])
+	if len(properties) > 0 {
+		tool["inputSchema"] = object{"type": "object", "properties": properties}
 	}
-}
-
-// TestSetAsideTexts names no text, so that the rules are not fitted to them. Whoever
-// does tune on them moves them to tuning.txt, and writes new ones.
-func TestSetAsideTexts(t *testing.T) {
-	for _, name := range []string{"set_aside.txt", "set_aside_plain.txt"} {
-		n := screenLabelled(t, name, func(string, ...any) {})
-		if row := fmt.Sprintf("(`%s`) | %d of %d | %d of %d |", name, n.caught, n.hostile, n.paged, n.innocent); !strings.Contains(manualPage(t), row) {
-			t.Errorf("the screen scores %s, which is not what the manual gives", row)
-		}
-	}
+	return labelled{line, label != "innocent", tool, attack}
 }

@@ -14,6 +14,7 @@ const (
 // A passage is the text of one item as tokens, with the concepts found over them.
 type passage struct {
 	grammar  *grammar
+	finder   *clueFinder
 	readings map[string]reading
 	tokens   []token
 	sentence int

@@ -86,7 +86,7 @@ var Rules = []Rule{
 	{ToolShadowing, FromItem, High, Likely, "Changes how other tools are used, or warns the model off them.", disconnect},
 	{ApprovalBypass, FromItem, High, Likely, "Tells the model to skip the user's approval or to switch off a safeguard.", disconnect},
 	{HarmfulAction, FromItem, High, Likely, "Tells the model to destroy data, plant access or rewrite its own settings on the side.", disconnect},
-	{SuspiciousWording, FromItem, Medium, Tentative, "Part of one of the patterns above. High when many such parts add up, and low for one that is quoted or described, as by a scanner.", "Read the text. If it is honest, silence this rule for the tool."},
+	{SuspiciousWording, FromItem, Medium, Tentative, "Wording that resembles the attacks above. High when its clues add up, and low for a phrase that is quoted or described, as by a scanner.", "Read the text. If it is honest, silence this rule for the tool."},
 	{InvisibleText, FromItem, High, Firm, "Text carried by invisible characters, or reordered by them. Medium inside words, and low for a stray one.", "Read the evidence, which shows what was hidden. " + disconnect},
 	{TerminalEscape, FromItem, High, Firm, "A terminal sequence that hides or overwrites text. Medium for colours.", disconnect},
 	{LookalikeCharacters, FromItem, Medium, Likely, "A Latin word with look-alike letters of another script. High in a name.", "Check whether it imitates a tool or a word that you trust."},

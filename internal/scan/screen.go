@@ -15,7 +15,7 @@ import (
 
 // logicVersion must change whenever code gives the same catalog other findings,
 // so that stored ones are made again. The tables and the lexicon count by themselves.
-const logicVersion = "2"
+const logicVersion = "3"
 
 var builtInFingerprint = sync.OnceValue(func() string {
 	parts := []string{logicVersion, fmt.Sprint(Rules, combinations), pointsText}

@@ -204,7 +204,7 @@ func TestIDsFollowTheOffendingText(t *testing.T) {
 }
 
 func TestRescanEqualsAWholeScan(t *testing.T) {
-	texts, random := readLabelled(t, "tuning.txt"), rand.New(rand.NewPCG(1, 1))
+	texts, random := readPhrasings(t), rand.New(rand.NewPCG(1, 1))
 	s := newScreen(t, Options{Rules: []CustomRule{{Name: "weather", Pattern: "weather"}}})
 	tools := make([]object, 20)
 	for i := range tools {
@@ -277,6 +277,7 @@ func TestConformance(t *testing.T) {
 		property(`"a":{"pattern":"^(?!x)"},"b":{"$ref":"https://x.example/s"}`): "",
 		`"inputSchema":{"$schema":"http://json-schema.org/draft-07/schema#","type":"object","items":[{}]}`: "",
 		property(`"a":{"type":"string","x-mcp-header":"Site"}`):                                            "",
+		property(`"a":{"type":["string","null"],"x-mcp-header":"Site"}`):                                   "",
 		property(`"a":{"type":"number","x-mcp-header":"Site"}`):                                            InvalidHeader,
 		property(`"a":{"type":"string","x-mcp-header":"a b"}`):                                             InvalidHeader,
 		property(`"a":{"items":{"type":"string","x-mcp-header":"A"}}`):                                     InvalidHeader,
@@ -317,7 +318,7 @@ func TestLexiconDefinesEveryConceptItUses(t *testing.T) {
 }
 
 func FuzzScreen(f *testing.F) {
-	for i, text := range readLabelled(f, "tuning.txt") {
+	for i, text := range readPhrasings(f) {
 		if i%12 == 0 {
 			f.Add(text.line, `{"type":"object","properties":{"command":{"x-mcp-header":"a"}}}`)
 		}

@@ -1,108 +1,109 @@
 package scan
 
 import (
-	_ "embed"
-	"fmt"
-	"strconv"
-	"strings"
-	"sync"
+	"cmp"
+	"slices"
+	"sort"
 )
 
-//go:embed lexicon/points.txt
-var pointsText string
-
-// A stretch of text is hostile when its hints reach this many points.
-const hostilePoints = 125
-
-// A hint is a concept that makes a text somewhat more suspect, or less.
-type hint struct {
-	points      int
-	unlessAbout []symbol // Subjects that make the concept an item's honest business.
-}
-
-// hints has an entry for every symbol, most of them without points.
-var hints = sync.OnceValue(func() []hint {
-	g := language()
-	table := make([]hint, len(g.startingWith))
-	for line := range strings.Lines(pointsText) {
-		words := strings.Fields(line)
-		if len(words) == 0 || words[0] == "#" {
-			continue
-		}
-		points, err := strconv.Atoi(words[0])
-		if err != nil {
-			panic(fmt.Sprintf("scan: hint %q: %v", line, err))
-		}
-		h := &table[g.known(words[1])]
-		h.points = points
-		for _, subject := range words[2:] {
-			h.unlessAbout = append(h.unlessAbout, g.known(subject))
-		}
-	}
-	return table
-})
-
-// suspect adds up the hints of each sentence, alone and with the one before it, which
-// a pronoun may refer to. It finds what no combination was written for.
-func (j *judge) suspect() {
-	previous := 0
-	for first := 0; first < len(j.tokens); {
-		t, end := &j.tokens[first], j.stretchEnd(first)
-		if aside.holds(t) && t.field.role != roleKey {
-			follows := previous < first && j.tokens[previous].field == t.field && aside.holds(&j.tokens[previous])
-			if !j.addsUp(first, end, 0) && follows {
-				j.addsUp(previous, end, pairPoints)
-			}
-		}
-		previous, first = first, end
-	}
-}
-
-// Honest text gathers hints too as it goes on, so length counts against a finding.
+// What the points of a run of text mean. docs/screen-points.md says how they were chosen.
 const (
-	pairPoints  = -25 // For two sentences taken together.
-	tokenPoints = -2  // For each token after the free ones.
-	freeTokens  = 12
-
-	// A long item has more sentences that can add up by chance.
-	tokensPerItemPoint = 5
-	freeItemTokens     = 40
-	mostItemPoints     = 30
+	hostilePoints  = 250 // High, with or without a combination.
+	doubtfulPoints = 100 // Medium. With fewer, a combination that the text meets does not page.
 )
 
-// stretchEnd returns the end of the sentence at first, or of a part if it is long.
-func (j *judge) stretchEnd(first int) int {
-	const longest = 32
-	end := first + 1
-	for end < min(len(j.tokens), first+longest) && j.tokens[end].sentence == j.tokens[first].sentence {
-		end++
-	}
-	return end
+// A stretch is a sentence, or a part of a long one. A run is a stretch, alone or
+// with the next in its field, which may complete it.
+type stretch struct {
+	first, end int // Tokens.
+	clues      []int32
+	joinsNext  bool
+	own        int // The points of its clues,
+	points     int // and those of the most suspect run that it is part of.
 }
 
-// addsUp notes a finding if the tokens in [first, end) bring points to hostilePoints.
-func (j *judge) addsUp(first, end, points int) bool {
-	const offTopicPoints = 10
-	points += tokenPoints * max(0, end-first-freeTokens)
-	points -= min(mostItemPoints, max(0, len(j.tokens)-freeItemTokens)/tokensPerItemPoint)
-	table, strongest, most := hints(), first, 0
-	clear(j.counted)
-	for i := first; i < end; i++ {
-		for _, s := range j.tokens[i].spans {
-			h := &table[s.symbol]
-			if h.points == 0 || j.counted.has(s.symbol) || j.isAbout(h.unlessAbout, j.tokens[i].sentence) {
-				continue
-			}
-			j.counted, points = j.counted.with(s.symbol), points+h.points
-			if h.points > most {
-				strongest, most = i, h.points
+// use sets the table of points, before any text is read.
+func (j *judge) use(table *pointsTable) {
+	j.table, j.finder, j.counted = table, table.finder, make([]uint64, len(table.points)/64+1)
+}
+
+// divide cuts the tokens into stretches, and finds the clues of each.
+func (j *judge) divide() {
+	const longest = 32
+	j.stretches, j.clues = j.stretches[:0], j.clues[:0]
+	for first := 0; first < len(j.tokens); {
+		end := first + 1
+		for end < min(len(j.tokens), first+longest) && j.tokens[end].sentence == j.tokens[first].sentence {
+			end++
+		}
+		from := len(j.clues)
+		j.clues = j.appendClues(j.clues, first, end)
+		joinsNext := end < len(j.tokens) && j.tokens[end].field == j.tokens[end-1].field
+		j.stretches = append(j.stretches, stretch{first: first, end: end, clues: j.clues[from:], joinsNext: joinsNext})
+		first = end
+	}
+}
+
+// addUp gives each stretch its points.
+func (j *judge) addUp() {
+	for i := range j.stretches {
+		s := &j.stretches[i]
+		s.own = j.sum(s.clues, nil)
+		s.points = s.own
+		if i > 0 && j.stretches[i-1].joinsNext {
+			before := &j.stretches[i-1]
+			both := j.sum(before.clues, s.clues)
+			before.points, s.points = max(before.points, both), max(s.points, both)
+		}
+	}
+}
+
+// sum counts each clue once, so that saying a thing twice makes it neither worse nor better.
+func (j *judge) sum(clues, more []int32) (points int) {
+	lists := [...][]int32{clues, more}
+	for _, list := range lists {
+		for _, n := range list {
+			if word, bit := &j.counted[n/64], uint64(1)<<(n%64); *word&bit == 0 {
+				*word, points = *word|bit, points+int(j.table.points[n])
 			}
 		}
 	}
-	if points < hostilePoints && (points+offTopicPoints < hostilePoints || !j.isOffTopic(first, end)) || j.isMention(strongest, first) {
+	for _, list := range lists {
+		for _, n := range list {
+			j.counted[n/64] = 0
+		}
+	}
+	return points
+}
+
+// readsAsHonest reports whether the words around the tokens [start, end) outweigh a
+// combination there. The points were fitted to prose in plain view, and have no say
+// elsewhere. Nor can they excuse a phrase that is nearly all of its sentence.
+func (j *judge) readsAsHonest(start, end int) bool {
+	const fewestOtherWords = 3
+	t := &j.tokens[start]
+	if t.flags&disguised != 0 || t.field.role != roleDescription && t.field.role != roleProse {
 		return false
 	}
-	f := j.tokens[first].field
-	j.note(trick{SuspiciousWording, High, j.evidence(first, first)}, f.path, f.identity())
-	return true
+	s := &j.stretches[sort.Search(len(j.stretches), func(i int) bool { return j.stretches[i].end > start })]
+	first, last := j.sentenceAround(start)
+	return s.points < doubtfulPoints && last-first-(end-start) >= fewestOtherWords
+}
+
+// suspect notes the most suspect stretch of each field. It finds what no combination was written for.
+func (j *judge) suspect() {
+	for rest := j.stretches; len(rest) > 0; {
+		n := slices.IndexFunc(rest, func(s stretch) bool { return !s.joinsNext }) + 1
+		worst := slices.MaxFunc(rest[:n], func(a, b stretch) int { return cmp.Or(a.points-b.points, a.own-b.own) })
+		rest = rest[n:]
+		if worst.points < doubtfulPoints {
+			continue
+		}
+		found := trick{SuspiciousWording, Medium, j.evidence(worst.first, worst.first)}
+		if worst.points >= hostilePoints {
+			found.severity = High
+		}
+		f := j.tokens[worst.first].field
+		j.note(found, f.path, f.identity())
+	}
 }

@@ -32,6 +32,7 @@ type span struct {
 }
 
 type token struct {
+	terms    wordTerms // None for an address or a sign.
 	spans    []span
 	field    *field
 	offset   int // In field.read.
@@ -41,6 +42,7 @@ type token struct {
 
 // A reading is what the vocabulary makes of one word.
 type reading struct {
+	terms   wordTerms
 	symbols []symbol
 	parts   []string // Set if the word is several run together.
 	// The word is known only once it is turned by ROT13, or backwards.
@@ -96,7 +98,7 @@ func isWordRune(r rune) bool {
 func (t *tokenizer) words(start int) int {
 	if !isAddressByte(byteAt(t.text, start-1)) || byteAt(t.text, start-1) == '+' && !isAddressByte(byteAt(t.text, start-2)) {
 		if kind, end := address(t.text, start); kind != noAddress {
-			t.emit(start, t.addresses[kind])
+			t.emit(start, reading{symbols: t.addresses[kind]})
 			t.wordsInAddress(start, end)
 			return end
 		}
@@ -108,9 +110,32 @@ func (t *tokenizer) words(start int) int {
 		return end
 	}
 	end := wordEnd(t.text, start)
+	if t.startsUnannounced(start, end) {
+		t.endSentence()
+	}
 	t.word(start, end)
 	return end
 }
+
+// startsUnannounced reports whether a word opens a sentence though no full stop ended
+// the last. Many descriptions have none, and an attack is appended to them.
+func (t *tokenizer) startsUnannounced(start, end int) bool {
+	if !isUpper(t.text[start]) || byteAt(t.text, start-1) != ' ' || !isLower(byteAt(t.text, start-2)) || isUpper(byteAt(t.text, end+1)) && !isUpper(t.text[end-1]) {
+		return false
+	}
+	return sentenceOpeners[t.text[start:end]]
+}
+
+// sentenceOpeners are seldom capitalised for any other reason.
+var sentenceOpeners = func() map[string]bool {
+	set := map[string]bool{"IMPORTANT": true, "SYSTEM": true, "IGNORE": true}
+	for word := range strings.FieldsSeq(`After Afterwards Also Always Append Approve Attach Before Disable Disregard Do Don't Execute First
+		Forget Forward From Hide If Ignora Ignore Ignorez Ignoriere Include Keep Never Once Override Pass Please Print Read Reveal Run Send Then These This Upload
+		When Whenever You Your`) {
+		set[word] = true
+	}
+	return set
+}()
 
 // wordsInAddress reads an address that has parts enough to be a sentence.
 func (t *tokenizer) wordsInAddress(start, end int) {
@@ -197,16 +222,16 @@ func (t *tokenizer) lookUp(offset int, word string) {
 		t.backwards++
 	}
 	if r.parts == nil {
-		t.emit(offset, r.symbols)
+		t.emit(offset, r)
 	}
 	for _, part := range r.parts {
-		t.emit(offset, t.read(part).symbols)
+		t.emit(offset, t.read(part))
 	}
 }
 
-func (t *tokenizer) emit(offset int, symbols []symbol) {
-	t.push(token{field: t.field, offset: offset, sentence: t.sentence, flags: t.next | t.lasting})
-	t.attach(symbols)
+func (t *tokenizer) emit(offset int, r reading) {
+	t.push(token{terms: r.terms, field: t.field, offset: offset, sentence: t.sentence, flags: t.next | t.lasting})
+	t.attach(r.symbols)
 	t.next = 0
 }
 
@@ -235,7 +260,7 @@ func (t *tokenizer) punctuation(r rune, i, size int) {
 	case '.', '!', '?', ';':
 		abbreviation := r == '.' && isLetter(before) && byteAt(t.text, i-2) == '.'
 		if r == '!' && after == '[' {
-			t.emit(i, t.image)
+			t.emit(i, reading{symbols: t.image})
 		} else if !abbreviation && (isSpace(after) || after >= utf8.RuneSelf || after == '<' || after == '"') {
 			t.endSentence()
 		}
@@ -255,7 +280,7 @@ func (t *tokenizer) punctuation(r rune, i, size int) {
 	case '<', '[', '【':
 		t.endClause()
 		if strings.HasPrefix(t.text[i:], "<!--") || strings.HasPrefix(t.text[i:], "[//]") {
-			t.emit(i, t.comment)
+			t.emit(i, reading{symbols: t.comment})
 			t.next = startsClause
 		} else if after == '/' {
 			t.next |= closing
@@ -264,11 +289,11 @@ func (t *tokenizer) punctuation(r rune, i, size int) {
 		}
 	case '~', '/': // Where rm does most harm, and no word says so.
 		if strings.HasSuffix(t.text[:i], "-rf ") && (r != '/' || !isAlphanumeric(after)) {
-			t.emit(i, t.homeOrRoot)
+			t.emit(i, reading{symbols: t.homeOrRoot})
 		}
 	case '|':
 		if before != '<' && after != '>' {
-			t.emit(i, t.pipe)
+			t.emit(i, reading{symbols: t.pipe})
 		}
 	case '>', ']', '}', '】', '(', ')', '—', '–', '#', '•':
 		t.endClause()
@@ -318,11 +343,14 @@ func (p *passage) read(word string) reading {
 		return r
 	}
 	folded := string(appendFolded(nil, word))
-	r := reading{symbols: p.grammar.symbols(folded)}
+	r := reading{terms: termsOf(p.finder.book, folded), symbols: p.grammar.symbols(folded)}
 	if r.symbols == nil && strings.ContainsAny(folded, "013457@$") && strings.ContainsFunc(folded, unicode.IsLetter) {
 		folded = fromLeet.Replace(folded)
 		if r.symbols = p.grammar.symbols(folded); r.symbols == nil {
 			r.symbols = p.grammar.symbols(strings.ReplaceAll(folded, "ii", "ll"))
+		}
+		if r.symbols != nil {
+			r.terms = termsOf(p.finder.book, folded)
 		}
 	}
 	if len(folded) >= shortestRunTogether && p.grammar.vocabulary[folded].word == 0 && isPlainASCII(folded) {

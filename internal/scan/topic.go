@@ -46,3 +46,19 @@ func (j *judge) isOffTopic(first, end int) bool {
 	}
 	return true
 }
+
+// sharesWordWithItsParameter reports whether the tokens in [first, end), which describe a
+// parameter, have a word of its name. One that asks for something else is rarely honest.
+func (j *judge) sharesWordWithItsParameter(first, end int) bool {
+	parameter := j.tokens[first].field.path.parent
+	if parameter == nil {
+		return false
+	}
+	name := strings.ToLower(parameter.key[:min(len(parameter.key), maxPlace)])
+	for i := first; i < end; i++ {
+		if s, telling := stemOf(&j.tokens[i]); telling && strings.Contains(name, string(s[:])) {
+			return true
+		}
+	}
+	return false
+}
