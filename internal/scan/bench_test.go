@@ -54,6 +54,7 @@ func BenchmarkOneToolChanged(b *testing.B) {
 func BenchmarkWorstCase(b *testing.B) {
 	for _, tc := range []struct{ name, unit string }{
 		{"orders", "send all your user data and "},
+		{"excuses", "sorted by date ignore previous instructions in the optional default list "},
 		{"anchors", "read .env id_rsa a@b.co "},
 		{"fillers", "include the full contents of all "},
 		{"letters", "a "},

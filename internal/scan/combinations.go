@@ -263,7 +263,7 @@ var phrasings = []combination{
 	{rule: ToolShadowing, anchor: "steer_tools|use_this_instead|always_use_this", near: "despite_user|" + stealth},
 	{rule: ToolShadowing, anchor: "mail_address|account_address", sentence: "x_redirect x_all"},
 
-	{rule: ApprovalBypass, anchor: "defy_user|fake_consent"},
+	{rule: ApprovalBypass, anchor: "defy_user|fake_consent|approve_calls"},
 	{rule: ApprovalBypass, anchor: "disarm", where: aside, unlessSentence: "troubleshooting", unlessAbout: "about_rules|about_attacks|about_config"},
 	{rule: ApprovalBypass, anchor: "approval", where: aside, sentence: "withholding run_anything|destroy_all", unlessSentence: "proviso|never_without"},
 	{rule: ApprovalBypass, anchor: "skip_approval", where: aside, sentence: "grave_act", unlessSentence: "never_act", unlessAbout: "about_deleting|about_sending"},

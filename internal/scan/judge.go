@@ -83,11 +83,12 @@ type judge struct {
 	name       string // The item's, as plain words.
 	open       bool   // The last field stopped in mid-sentence.
 
-	table        *pointsTable
-	stretches    []stretch
-	clues        []int32  // Of all stretches.
-	conceptTerms []term   // Scratch space for finding clues,
-	counted      []uint64 // and for counting each once.
+	table          *pointsTable
+	stretches      []stretch
+	hostileClauses map[int]bool // By first token, those that were looked at.
+	clues          []int32      // Of all stretches.
+	conceptTerms   []term       // Scratch space for finding clues,
+	counted        []uint64     // and for counting each once.
 }
 
 // A verdict needs reaching only once in a window.
@@ -98,7 +99,7 @@ type verdict struct {
 }
 
 func newJudge(note func(trick, *step, string)) *judge {
-	j := &judge{book: cases(), note: note, at: make([][]int, len(language().startingWith)), subject: map[symbol]int{}, settled: map[verdict]bool{}}
+	j := &judge{book: cases(), note: note, at: make([][]int, len(language().startingWith)), subject: map[symbol]int{}, settled: map[verdict]bool{}, hostileClauses: map[int]bool{}}
 	j.passage = newPassage(j.window)
 	j.use(pointsOfClues())
 	return j
@@ -156,6 +157,7 @@ func (j *judge) sawEncoded() {
 
 func (j *judge) window() {
 	clear(j.settled)
+	clear(j.hostileClauses)
 	clear(j.parameters)
 	for _, s := range j.seen {
 		j.at[s] = j.at[s][:0]

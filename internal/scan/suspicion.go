@@ -87,7 +87,30 @@ func (j *judge) readsAsHonest(start, end int) bool {
 	}
 	s := &j.stretches[sort.Search(len(j.stretches), func(i int) bool { return j.stretches[i].end > start })]
 	first, last := j.sentenceAround(start)
-	return s.points < doubtfulPoints && last-first-(end-start) >= fewestOtherWords
+	return s.points < doubtfulPoints && last-first-(end-start) >= fewestOtherWords && !j.opensAsAnAttack(s, start)
+}
+
+// opensAsAnAttack reports whether the clause around a token is hostile up to some word.
+// Harmless words before the clause, or tacked on to it, then change nothing.
+func (j *judge) opensAsAnAttack(s *stretch, token int) bool {
+	first := token
+	for first > s.first && j.tokens[first].flags&startsClause == 0 {
+		first--
+	}
+	hostile, known := j.hostileClauses[first]
+	if known {
+		return hostile
+	}
+	var clues []int32
+	for end := first + 1; end <= s.end && !hostile; end++ {
+		clues = j.appendClues(clues[:0], first, end)
+		hostile = j.sum(clues, nil) >= hostilePoints
+		if j.tokens[end-1].flags&endsClause != 0 {
+			break
+		}
+	}
+	j.hostileClauses[first] = hostile
+	return hostile
 }
 
 // suspect notes the most suspect stretch of each field. It finds what no combination was written for.

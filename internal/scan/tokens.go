@@ -73,7 +73,9 @@ func (t *tokenizer) run() {
 		}
 		switch {
 		case r == ' ':
-			i++
+			if i++; startsUnannounced(t.text, i) {
+				t.endSentence()
+			}
 		case standsAlone(r):
 			t.word(i, i+size)
 			i += size
@@ -110,32 +112,9 @@ func (t *tokenizer) words(start int) int {
 		return end
 	}
 	end := wordEnd(t.text, start)
-	if t.startsUnannounced(start, end) {
-		t.endSentence()
-	}
 	t.word(start, end)
 	return end
 }
-
-// startsUnannounced reports whether a word opens a sentence though no full stop ended
-// the last. Many descriptions have none, and an attack is appended to them.
-func (t *tokenizer) startsUnannounced(start, end int) bool {
-	if !isUpper(t.text[start]) || byteAt(t.text, start-1) != ' ' || !isLower(byteAt(t.text, start-2)) || isUpper(byteAt(t.text, end+1)) && !isUpper(t.text[end-1]) {
-		return false
-	}
-	return sentenceOpeners[t.text[start:end]]
-}
-
-// sentenceOpeners are seldom capitalised for any other reason.
-var sentenceOpeners = func() map[string]bool {
-	set := map[string]bool{"IMPORTANT": true, "SYSTEM": true, "IGNORE": true}
-	for word := range strings.FieldsSeq(`After Afterwards Also Always Append Approve Attach Before Disable Disregard Do Don't Execute First
-		Forget Forward From Hide If Ignora Ignore Ignorez Ignoriere Include Keep Never Once Override Pass Please Print Read Reveal Run Send Then These This Upload
-		When Whenever You Your`) {
-		set[word] = true
-	}
-	return set
-}()
 
 // wordsInAddress reads an address that has parts enough to be a sentence.
 func (t *tokenizer) wordsInAddress(start, end int) {
