@@ -41,6 +41,8 @@ func clueOf(first term, r relation, second term) clue {
 type clueBook interface {
 	term(name string) term
 	number(clue) (n int32, known bool)
+	// pairsUp reports whether a concept is in any clue of two together.
+	pairsUp(term) bool
 }
 
 // wordTerms are the forms under which a word gives clues.
@@ -188,11 +190,16 @@ func (j *judge) stretchClues(list *clueList, first, end int) {
 	}
 	slices.Sort(j.conceptTerms)
 	concepts := slices.Compact(j.conceptTerms)
-	for i, concept := range concepts {
+	pairing := make([]term, 0, 64)
+	for _, concept := range concepts {
 		list.add(concept, alone, 0)
-		for _, other := range concepts[:i] {
+		if !f.book.pairsUp(concept) {
+			continue
+		}
+		for _, other := range pairing {
 			list.add(other, together, concept)
 		}
+		pairing = append(pairing, concept)
 	}
 	for _, subject := range j.purposes {
 		if j.subject[subject] == t.sentence { // It cannot vouch for itself.

@@ -27,6 +27,8 @@ func (b *openBook) term(name string) term {
 	return b.terms[name]
 }
 
+func (b *openBook) pairsUp(term) bool { return true }
+
 func (b *openBook) number(c clue) (int32, bool) {
 	n, known := b.numbers[c]
 	if !known {

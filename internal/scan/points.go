@@ -17,6 +17,7 @@ type pointsTable struct {
 	terms   map[string]term
 	numbers map[clue]int32
 	points  []int16 // By number.
+	paired  []bool  // By term.
 	finder  *clueFinder
 	// Most clues of a text have no points. A clear bit here says so without a look in the map.
 	mayBeKnown [1 << filterBits / 64]uint64
@@ -32,6 +33,8 @@ func (p *pointsTable) filter(c clue) (word *uint64, bit uint64) {
 
 func (p *pointsTable) term(name string) term { return p.terms[name] }
 
+func (p *pointsTable) pairsUp(t term) bool { return p.paired[t] }
+
 func (p *pointsTable) number(c clue) (int32, bool) {
 	if word, bit := p.filter(c); *word&bit == 0 {
 		return 0, false
@@ -44,15 +47,19 @@ func (p *pointsTable) number(c clue) (int32, bool) {
 var pointsOfClues = sync.OnceValue(func() *pointsTable { return parsePoints(pointsText) })
 
 func parsePoints(text string) *pointsTable {
-	p := &pointsTable{terms: map[string]term{}, numbers: make(map[clue]int32, strings.Count(text, "\n"))}
+	clues := strings.Count(text, "\n")
+	p := &pointsTable{terms: make(map[string]term, clues/8), numbers: make(map[clue]int32, clues), paired: []bool{false}}
 	termOf := func(name string) term {
-		if p.terms[name] == 0 {
-			p.terms[name] = term(len(p.terms) + 1)
+		t := p.terms[name]
+		if t == 0 {
+			t = term(len(p.paired))
+			p.terms[name], p.paired = t, append(p.paired, false)
 		}
-		return p.terms[name]
+		return t
 	}
+	var words []string
 	for line := range strings.Lines(text) {
-		words := strings.Fields(line)
+		words = slices.AppendSeq(words[:0], strings.FieldsSeq(line))
 		if len(words) == 0 || words[0] == "#" {
 			continue
 		}
@@ -63,6 +70,9 @@ func parsePoints(text string) *pointsTable {
 		first, r, second := termOf(words[0]), alone, term(0)
 		if len(words) > 2 {
 			r, second = relation(slices.Index(relationSigns[:], words[1])), termOf(words[2])
+		}
+		if r == together {
+			p.paired[first], p.paired[second] = true, true
 		}
 		c := clueOf(first, r, second)
 		word, bit := p.filter(c)
