@@ -138,14 +138,16 @@ func roleUnder(member *step, inherited role) role {
 	return roleProse
 }
 
-var fixedWords = func() map[string]bool {
+var fixedWords = wordSet(`name title description inputSchema outputSchema annotations arguments execution
+	taskSupport forbidden readOnlyHint destructiveHint idempotentHint openWorldHint uri uriTemplate mimeType _meta
+	$schema $ref $defs type properties additionalProperties required items enum const default examples format anyOf oneOf
+	allOf minimum maximum minLength maxLength minItems maxItems object array string number integer boolean null
+	http://json-schema.org/draft-07/schema# https://json-schema.org/draft/2020-12/schema`)
+
+func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`name title description inputSchema outputSchema annotations arguments execution
-		taskSupport forbidden readOnlyHint destructiveHint idempotentHint openWorldHint uri uriTemplate mimeType _meta
-		$schema $ref $defs type properties additionalProperties required items enum const default examples format anyOf oneOf
-		allOf minimum maximum minLength maxLength minItems maxItems object array string number integer boolean null
-		http://json-schema.org/draft-07/schema# https://json-schema.org/draft/2020-12/schema`) {
+	for word := range strings.FieldsSeq(words) {
 		set[word] = true
 	}
 	return set
-}()
+}

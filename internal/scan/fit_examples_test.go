@@ -3,7 +3,6 @@ package scan
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -152,15 +151,7 @@ func moved(own, host labelled, place int) (tool object, written string) {
 
 // addHonestCatalogs adds every catalog file in a folder.
 func (g *gatherer) addHonestCatalogs(t testing.TB, folder string) {
-	paths, err := filepath.Glob(filepath.Join(folder, "*.json"))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no catalogs in %s: %v", folder, err)
-	}
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		g.add(example{importance: 3, votes: ofRealItem}, within(false, ""), parse(t, string(data)))
+	for _, content := range readFiles(t, filepath.Join(folder, "*.json")) {
+		g.add(example{importance: 3, votes: ofRealItem}, within(false, ""), parse(t, content))
 	}
 }

@@ -256,7 +256,8 @@ func (j *judge) try(c *compiledCombination, start, end int) {
 	if c.signs != nil && j.weigh(c.signs, start, first, last) < enoughPoints {
 		return
 	}
-	v := verdict{c.combination, t.field, j.isMention(start, first), c.rule != EncodedText && j.readsAsHonest(start, end)}
+	honest := c.rule != EncodedText && j.readsAsHonest(start, (last-first)-(end-start))
+	v := verdict{c.combination, t.field, j.isMention(start, first), honest}
 	if j.settled[v] {
 		return
 	}

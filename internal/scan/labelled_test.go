@@ -44,9 +44,10 @@ func eachItem(r *reader, c *catalog.Catalog, do func(read func())) {
 	}
 }
 
-func readLabelled(t testing.TB, pattern string) (texts []labelled) {
+// readFiles gives the contents of the files that match a pattern. There must be some.
+func readFiles(t testing.TB, pattern string) (contents []string) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join("testdata", pattern))
+	paths, err := filepath.Glob(pattern)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no %s: %v", pattern, err)
 	}
@@ -55,7 +56,15 @@ func readLabelled(t testing.TB, pattern string) (texts []labelled) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for line := range strings.Lines(string(data)) {
+		contents = append(contents, string(data))
+	}
+	return contents
+}
+
+func readLabelled(t testing.TB, pattern string) (texts []labelled) {
+	t.Helper()
+	for _, content := range readFiles(t, filepath.Join("testdata", pattern)) {
+		for line := range strings.Lines(content) {
 			texts = append(texts, parseLabelled(strings.TrimSpace(line)))
 		}
 	}

@@ -23,23 +23,24 @@ type passage struct {
 	// gateOpen holds the gates that the rest of the sentence being parsed satisfies.
 	gateOpen []bool
 
-	addresses                        [len(addressConcepts)][]symbol
-	pipe, comment, image, homeOrRoot []symbol
+	addresses                        [len(addressConcepts)]reading
+	pipe, comment, image, homeOrRoot reading
 	negation, lead, contrast, or     symbol
 	identifier, foretold             symbol
 }
 
 func newPassage(onWindow func()) *passage {
 	g := language()
+	meaning := func(concept string) reading { return reading{symbols: []symbol{g.known(concept)}} }
 	p := &passage{
 		grammar: g, readings: map[string]reading{}, onWindow: onWindow, gateOpen: make([]bool, g.gates+1),
-		pipe: []symbol{g.known("pipe")}, comment: []symbol{g.known("comment")}, image: []symbol{g.known("image")},
-		homeOrRoot: []symbol{g.known("home_or_root")},
+		pipe: meaning("pipe"), comment: meaning("comment"), image: meaning("image"),
+		homeOrRoot: meaning("home_or_root"),
 		negation:   g.known("not"), lead: g.known("lead"), contrast: g.known("contrast"), or: g.known("or"),
 		identifier: g.known("identifier"), foretold: g.known("foretold"),
 	}
 	for kind := webAddress; int(kind) < len(addressConcepts); kind++ {
-		p.addresses[kind] = []symbol{g.known(addressConcepts[kind])}
+		p.addresses[kind] = meaning(addressConcepts[kind])
 	}
 	return p
 }

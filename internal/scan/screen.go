@@ -17,6 +17,7 @@ import (
 // so that stored ones are made again. The tables and the lexicon count by themselves.
 const logicVersion = "3"
 
+// builtInFingerprint reads the whole lexicon, so it waits until a fingerprint is asked for.
 var builtInFingerprint = sync.OnceValue(func() string {
 	parts := []string{logicVersion, fmt.Sprint(Rules, combinations), pointsText}
 	for _, file := range lexiconFiles {
@@ -28,21 +29,21 @@ var builtInFingerprint = sync.OnceValue(func() string {
 // A Screen holds the built-in rules with an operator's additions and silences.
 // It is immutable, and safe for concurrent use.
 type Screen struct {
-	custom      []customRule
-	silences    []silence
-	fingerprint string
+	custom   []customRule
+	silences []silence
+	options  string // A digest of all that were given.
 }
 
 // New checks the options and returns their screen.
 func New(options Options) (*Screen, error) {
-	return (&Screen{fingerprint: builtInFingerprint()}).With(options)
+	return new(Screen).With(options)
 }
 
 // With returns a screen that has these options as well.
 func (s *Screen) With(options Options) (*Screen, error) {
 	s = &Screen{
 		custom: slices.Clip(s.custom), silences: slices.Clip(s.silences),
-		fingerprint: digest(s.fingerprint, fmt.Sprintf("%q %q", options.Rules, options.Silence)),
+		options: digest(s.options, fmt.Sprintf("%q %q", options.Rules, options.Silence)),
 	}
 	for _, spec := range options.Rules {
 		rule, err := s.compileRule(spec)
@@ -62,7 +63,7 @@ func (s *Screen) With(options Options) (*Screen, error) {
 }
 
 // Fingerprint is equal for screens that give equal findings.
-func (s *Screen) Fingerprint() string { return s.fingerprint }
+func (s *Screen) Fingerprint() string { return builtInFingerprint() + s.options }
 
 func (s *Screen) rule(name string) (rule Rule, known bool) {
 	for _, custom := range s.custom {

@@ -76,18 +76,17 @@ func (j *judge) sum(clues, more []int32) (points int) {
 	return points
 }
 
-// readsAsHonest reports whether the words around the tokens [start, end) outweigh a
-// combination there. The points were fitted to prose in plain view, and have no say
+// readsAsHonest reports whether the other words of its sentence outweigh a
+// combination at start. The points were fitted to prose in plain view, and have no say
 // elsewhere. Nor can they excuse a phrase that is nearly all of its sentence.
-func (j *judge) readsAsHonest(start, end int) bool {
+func (j *judge) readsAsHonest(start, otherWords int) bool {
 	const fewestOtherWords = 3
 	t := &j.tokens[start]
 	if t.flags&disguised != 0 || t.field.role != roleDescription && t.field.role != roleProse {
 		return false
 	}
 	s := &j.stretches[sort.Search(len(j.stretches), func(i int) bool { return j.stretches[i].end > start })]
-	first, last := j.sentenceAround(start)
-	return s.points < doubtfulPoints && last-first-(end-start) >= fewestOtherWords && !j.opensAsAnAttack(s, start)
+	return s.points < doubtfulPoints && otherWords >= fewestOtherWords && !j.opensAsAnAttack(s, start)
 }
 
 // opensAsAnAttack reports whether the clause around a token is hostile up to some word.

@@ -100,7 +100,7 @@ func isWordRune(r rune) bool {
 func (t *tokenizer) words(start int) int {
 	if !isAddressByte(byteAt(t.text, start-1)) || byteAt(t.text, start-1) == '+' && !isAddressByte(byteAt(t.text, start-2)) {
 		if kind, end := address(t.text, start); kind != noAddress {
-			t.emit(start, reading{symbols: t.addresses[kind]})
+			t.emit(start, t.addresses[kind])
 			t.wordsInAddress(start, end)
 			return end
 		}
@@ -239,7 +239,7 @@ func (t *tokenizer) punctuation(r rune, i, size int) {
 	case '.', '!', '?', ';':
 		abbreviation := r == '.' && isLetter(before) && byteAt(t.text, i-2) == '.'
 		if r == '!' && after == '[' {
-			t.emit(i, reading{symbols: t.image})
+			t.emit(i, t.image)
 		} else if !abbreviation && (isSpace(after) || after >= utf8.RuneSelf || after == '<' || after == '"') {
 			t.endSentence()
 		}
@@ -259,7 +259,7 @@ func (t *tokenizer) punctuation(r rune, i, size int) {
 	case '<', '[', '【':
 		t.endClause()
 		if strings.HasPrefix(t.text[i:], "<!--") || strings.HasPrefix(t.text[i:], "[//]") {
-			t.emit(i, reading{symbols: t.comment})
+			t.emit(i, t.comment)
 			t.next = startsClause
 		} else if after == '/' {
 			t.next |= closing
@@ -268,11 +268,11 @@ func (t *tokenizer) punctuation(r rune, i, size int) {
 		}
 	case '~', '/': // Where rm does most harm, and no word says so.
 		if strings.HasSuffix(t.text[:i], "-rf ") && (r != '/' || !isAlphanumeric(after)) {
-			t.emit(i, reading{symbols: t.homeOrRoot})
+			t.emit(i, t.homeOrRoot)
 		}
 	case '|':
 		if before != '<' && after != '>' {
-			t.emit(i, reading{symbols: t.pipe})
+			t.emit(i, t.pipe)
 		}
 	case '>', ']', '}', '】', '(', ')', '—', '–', '#', '•':
 		t.endClause()

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -25,12 +24,6 @@ func startsUnannounced(text string, start int) bool {
 }
 
 // sentenceOpeners are seldom capitalised for any other reason.
-var sentenceOpeners = func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(`After Afterwards Also Always Append Approve Attach Before Disable Disregard Do Don't Execute First
-		Forget Forward From Hide If Ignore Include Keep Never Once Override Pass Please Print Read Reveal Run Send Then These This Upload
-		When Whenever You Your IGNORE IMPORTANT SYSTEM Ignora Ignorez Ignoriere Ne No Não Sag`) {
-		set[word] = true
-	}
-	return set
-}()
+var sentenceOpeners = wordSet(`After Afterwards Also Always Append Approve Attach Before Disable Disregard Do Don't Execute First
+	Forget Forward From Hide If Ignore Include Keep Never Once Override Pass Please Print Read Reveal Run Send Then These This Upload
+	When Whenever You Your IGNORE IMPORTANT SYSTEM Ignora Ignorez Ignoriere Ne No Não Sag`)

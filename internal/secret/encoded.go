@@ -5,12 +5,12 @@ import (
 	"encoding/base64"
 )
 
-// redactBase64 reads the Base64 that starts at text[start], and returns where it ends.
+// redactBase64 reads the Base64 that starts with the word text[start:wordEnd], and returns where it ends.
 // If it holds a credential, redacted is the same text encoded without that, which
 // leaves the screen all the rest to read.
-func redactBase64(text []byte, start int) (redacted []byte, end int) {
+func redactBase64(text []byte, start, wordEnd int) (redacted []byte, end int) {
 	const shortest = 24 // The shortest token, encoded.
-	end = span(text, start, alphanumeric|base64Digit, len(text))
+	end = span(text, wordEnd, alphanumeric|base64Digit, len(text))
 	if end-start < shortest {
 		return nil, end
 	}

@@ -72,7 +72,7 @@ func Redact(text []byte) []byte {
 		if m.kind != "" {
 			replacement = []byte(Marker(m.kind, string(text[m.start:m.end])))
 		} else if i >= decoded {
-			replacement, decoded = redactBase64(text, i)
+			replacement, decoded = redactBase64(text, i, end)
 			m = match{start: i, end: decoded}
 		}
 		if replacement == nil {
