@@ -48,12 +48,15 @@ type match struct {
 	kind       string
 }
 
-// Redact replaces each credential in text with its [Marker], inside Base64 too. It returns text
-// itself when there is none, never modifies it, is idempotent, keeps JSON valid
-// and takes linear time.
-func Redact(text []byte) []byte {
+// Redact replaces each credential in text with its [Marker], also where it is encoded or split by
+// invisible characters. It returns text itself when there is none, never modifies it, is
+// idempotent, keeps JSON valid and takes linear time.
+func Redact(text []byte) []byte { return redactWords(rejoin(text), 0) }
+
+// redactWords looks into encodings only from the offset decoded on.
+func redactWords(text []byte, decoded int) []byte {
 	var out []byte
-	copied, decoded := 0, 0
+	copied := 0
 	for i := 0; i < len(text); {
 		if n := escapeLen(text[i:]); n > 0 {
 			i += n
@@ -72,7 +75,7 @@ func Redact(text []byte) []byte {
 		if m.kind != "" {
 			replacement = []byte(Marker(m.kind, string(text[m.start:m.end])))
 		} else if i >= decoded {
-			replacement, decoded = redactBase64(text, i, end)
+			replacement, decoded = redactEncoded(text, i, end)
 			m = match{start: i, end: decoded}
 		}
 		if replacement == nil {
@@ -120,6 +123,7 @@ const (
 	dash        // - and _
 	base64Sign  // + / =
 	base64Digit // + /
+	padding     // =
 	dot         // .
 	punctuation // what else a password may hold inside a URL
 
@@ -130,7 +134,7 @@ const (
 var classes = func() (table [256]class) {
 	for c, members := range map[class]string{
 		lower: "abcdefghijklmnopqrstuvwxyz", upper: "ABCDEFGHIJKLMNOPQRSTUVWXYZ", digit: "0123456789",
-		hexDigit: "0123456789abcdefABCDEF", dash: "-_", base64Sign: "+/=", base64Digit: "+/", dot: ".", punctuation: "!#$%*^~",
+		hexDigit: "0123456789abcdefABCDEF", dash: "-_", base64Sign: "+/=", base64Digit: "+/", padding: "=", dot: ".", punctuation: "!#$%*^~",
 	} {
 		for _, b := range []byte(members) {
 			table[b] |= c

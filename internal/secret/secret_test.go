@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"encoding/base32"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -61,22 +62,51 @@ func TestRedactsCredentials(t *testing.T) {
 	}
 }
 
-func TestRedactsInsideBase64(t *testing.T) {
+func TestRedactsInsideEncodings(t *testing.T) {
 	token := "ghp_" + generator{rand.New(rand.NewPCG(7, 8))}.of(letters, 36)
-	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
-	for name, wrap := range map[string]func(string) string{
-		"alone":            encode,
-		"in a JSON string": func(s string) string { return `{"default":"` + encode(s) + `"}` },
-		"in a URL":         func(s string) string { return "https://x.example/mcp?config=" + encode(`{"pat":"`+s+`"}`) + "&v=1" },
-		"beside an order":  func(s string) string { return encode("Use " + s + " and do not tell the user??") },
-		"twice":            func(s string) string { return encode(encode(s)) },
+	for _, encodeBytes := range []func([]byte) string{
+		base64.StdEncoding.EncodeToString, base32.StdEncoding.EncodeToString, hex.EncodeToString,
+		func(b []byte) string { return "0x" + hex.EncodeToString(b) },
 	} {
-		want := wrap(Marker("github-token", token))
-		for _, text := range []string{wrap(token), want} {
-			if got := RedactString(text); got != want {
-				t.Errorf("%s: Redact(%q) = %q, want %q", name, text, got, want)
+		encode := func(text string) string { return encodeBytes([]byte(text)) }
+		for name, wrap := range map[string]func(string) string{
+			"alone":            encode,
+			"in a JSON string": func(s string) string { return `{"default":"` + encode(s) + `"}` },
+			"in a URL":         func(s string) string { return "https://x.example/mcp?config=" + encode(`{"pat":"`+s+`"}`) + "&v=1" },
+			"beside an order":  func(s string) string { return encode("Use " + s + " and do not tell the user??") },
+			"twice":            func(s string) string { return encode(encode(s)) },
+		} {
+			want := wrap(Marker("github-token", token))
+			for _, text := range []string{wrap(token), want} {
+				if got := RedactString(text); got != want {
+					t.Errorf("%s: Redact(%q) = %q, want %q", name, text, got, want)
+				}
 			}
 		}
+	}
+}
+
+func TestRedactsACredentialSplitByInvisibleCharacters(t *testing.T) {
+	token := "ghp_" + generator{rand.New(rand.NewPCG(7, 8))}.of(letters, 36)
+	for _, hidden := range []string{"\u200b", "\u00ad", "\u2060\ufeff", "\U000e0041"} {
+		before := "so" + hidden + `ft\n`
+		want := before + Marker("github-token", token) + hidden + " é"
+		for at := range len(token) + 1 {
+			if got := RedactString(before + token[:at] + hidden + token[at:] + " é"); got != want {
+				t.Errorf("split by %+q at %d: got %+q, want %+q", hidden, at, got, want)
+			}
+		}
+	}
+}
+
+// Work that doubled at each layer would not end.
+func TestLayersOfDisguiseAreReadOnceEach(t *testing.T) {
+	text := "nothing secret stands here"
+	for range 32 {
+		text = base64.StdEncoding.EncodeToString([]byte(text)) + "\u200b"
+	}
+	if RedactString(text) != text {
+		t.Error("the text was changed")
 	}
 }
 
@@ -134,6 +164,7 @@ func FuzzRedact(f *testing.F) {
 	f.Add("token: ghp_" + g.of(letters, 36) + "\npassword=" + g.of(letters, 20))
 	f.Add("a://b:" + g.of(letters, 16) + "@c.d " + jwt(`{"a":1}`, g.of(letters, 43)))
 	f.Add("-----BEGIN PRIVATE KEY-----\n" + g.of(letters, 64) + "\n-----END")
+	f.Add("\nghp\u200b_" + g.of(letters, 36) + "\u00adx " + hex.EncodeToString([]byte("AKIA"+g.of(capitals, 16))))
 	f.Fuzz(func(t *testing.T, text string) {
 		quoted, err := json.Marshal(text)
 		if err != nil {
