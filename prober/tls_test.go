@@ -122,3 +122,24 @@ func TestPortsThatDoNotServeTheURL(t *testing.T) {
 	moduleRig(t, "https://"+mcptest.Start(t, nil).Listener.Addr().String(), "").expect("unreachable handshake tls")
 	moduleRig(t, "https://"+listen(""), "timeout: 1s").expect("timeout handshake tls_timeout")
 }
+
+func TestA401MustPointToUsableMetadata(t *testing.T) {
+	cert := newCertificate(t, "localhost", time.Now().Add(time.Hour))
+	secure, server := serveTLS(t, cert, &tls.Config{})
+	for challenge, departures := range map[string]int{
+		`Bearer resource_metadata="https://mcp.example/.well-known/oauth-protected-resource", scope="read"`: 0,
+		`Bearer realm="mcp"`: 0,
+		`Bearer error="invalid_token",resource_metadata="http://mcp.example/metadata"`: 1,
+		`Bearer resource_metadata="/.well-known/oauth-protected-resource"`:             1,
+		`Bearer Resource_Metadata=""`:                                                  1,
+	} {
+		server.Play(script{"*": func(c *call) {
+			c.Header().Set("WWW-Authenticate", challenge)
+			c.WriteHeader(401)
+		}})
+		result := httpRig(t, secure, "tls_config: {ca_file: "+cert.file+"}").expect("up")
+		if len(result.Departures) != departures || strings.Contains(server.Methods(), "GET") {
+			t.Errorf("%s: departures %v after %q, want %d and nothing fetched", challenge, result.Departures, server.Methods(), departures)
+		}
+	}
+}

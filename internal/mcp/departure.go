@@ -18,6 +18,7 @@ const (
 	RuleIdentifiers  Rule = 10
 	RuleCapabilities Rule = 11
 	RuleOutputSchema Rule = 12
+	RuleAuthMetadata Rule = 13
 	RuleMethods      Rule = 15
 	RuleResultType   Rule = 16
 	RuleInputNeeded  Rule = 17

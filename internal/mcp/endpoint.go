@@ -138,6 +138,9 @@ func (x *exchange) received(response *http.Response) error {
 		return nil
 	}
 	defer response.Body.Close()
+	if x.Status == http.StatusUnauthorized {
+		x.client.checkChallenge(response.Header)
+	}
 	err := &StatusError{Code: x.Status, Location: redirectOf(response)}
 	stop := time.AfterFunc(patience(x.ctx, 5*drainWait), func() { x.cancel(err) })
 	defer stop.Stop()
