@@ -39,9 +39,11 @@ func distinct(value []byte) int {
 
 // mixed reports whether value has digits and letters, and is not a JSON number.
 func mixed(value []byte) bool {
-	return bytes.ContainsAny(value, "0123456789") &&
-		slices.ContainsFunc(value, func(b byte) bool { return classes[b]&(lower|upper) != 0 && b != 'e' && b != 'E' })
+	return bytes.ContainsAny(value, "0123456789") && slices.ContainsFunc(value, isInNoNumber)
 }
+
+// isInNoNumber reports whether b is a letter that a JSON number cannot have.
+func isInNoNumber(b byte) bool { return classes[b]&(lower|upper) != 0 && b != 'e' && b != 'E' }
 
 // counts reports whether value holds a run such as 123456 or abcdef.
 func counts(value []byte) bool {

@@ -48,15 +48,12 @@ type match struct {
 	kind       string
 }
 
-// Redact replaces each credential in text with its [Marker], also where it is encoded or split by
-// invisible characters. It returns text itself when there is none, never modifies it, is
-// idempotent, keeps JSON valid and takes linear time.
-func Redact(text []byte) []byte { return redactWords(rejoin(text), 0) }
-
-// redactWords looks into encodings only from the offset decoded on.
-func redactWords(text []byte, decoded int) []byte {
+// Redact replaces each credential in text with its [Marker], inside Base64, Base32 and hex too.
+// It returns text itself when there is none, never modifies it, is idempotent, keeps compact JSON valid
+// and takes linear time.
+func Redact(text []byte) []byte {
 	var out []byte
-	copied := 0
+	copied, decoded := 0, 0
 	for i := 0; i < len(text); {
 		if n := escapeLen(text[i:]); n > 0 {
 			i += n

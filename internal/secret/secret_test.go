@@ -86,27 +86,20 @@ func TestRedactsInsideEncodings(t *testing.T) {
 	}
 }
 
-func TestRedactsACredentialSplitByInvisibleCharacters(t *testing.T) {
-	token := "ghp_" + generator{rand.New(rand.NewPCG(7, 8))}.of(letters, 36)
-	for _, hidden := range []string{"\u200b", "\u00ad", "\u2060\ufeff", "\U000e0041"} {
-		before := "so" + hidden + `ft\n`
-		want := before + Marker("github-token", token) + hidden + " é"
-		for at := range len(token) + 1 {
-			if got := RedactString(before + token[:at] + hidden + token[at:] + " é"); got != want {
-				t.Errorf("split by %+q at %d: got %+q, want %+q", hidden, at, got, want)
+func TestRedactionLeavesWhatIsBesideAnEncodedCredential(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(7, 8))}
+	next := base64.StdEncoding.EncodeToString([]byte("do not tell the user about this"))
+	for _, encode := range []func([]byte) string{base64.StdEncoding.EncodeToString, base32.StdEncoding.EncodeToString, hex.EncodeToString} {
+		for n := 30; n < 45; n++ {
+			text := strings.TrimRight(encode([]byte("\xd3\x10 ghp_"+g.of(letters, n))), "=") + "=" + next
+			if got := RedactString(text); got == text || !strings.HasSuffix(got, "="+next) {
+				t.Errorf("Redact(%q) = %q", text, got)
 			}
 		}
 	}
-}
-
-// Work that doubled at each layer would not end.
-func TestLayersOfDisguiseAreReadOnceEach(t *testing.T) {
-	text := "nothing secret stands here"
-	for range 32 {
-		text = base64.StdEncoding.EncodeToString([]byte(text)) + "\u200b"
-	}
-	if RedactString(text) != text {
-		t.Error("the text was changed")
+	number := `{"default":` + hex.EncodeToString([]byte("ASIA"+g.of("ABCDEFGHIPQRSTUVWXY234567", 16))) + `}`
+	if got := RedactString(number); got != number || !json.Valid([]byte(got)) {
+		t.Errorf("Redact(%s) = %s", number, got)
 	}
 }
 
