@@ -2,17 +2,13 @@ package scan
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpexporter/mcp_exporter/internal/catalog"
 )
@@ -149,94 +145,3 @@ func (r *reader) headers(value any, at *step, direct bool, taken catalog.HeaderN
 }
 
 func sortedKeys(o object) []string { return slices.Sorted(maps.Keys(o)) }
-
-const defaultDialect = "json-schema.org/draft/2020-12/schema"
-
-// metaSchemas are built into the library, so nothing is ever fetched.
-var metaSchemas = func() map[string]func() *jsonschema.Schema {
-	byDialect := map[string]func() *jsonschema.Schema{}
-	for _, draft := range []*jsonschema.Draft{jsonschema.Draft4, jsonschema.Draft6, jsonschema.Draft7, jsonschema.Draft2019, jsonschema.Draft2020} {
-		byDialect[dialect(draft.String())] = sync.OnceValue(func() *jsonschema.Schema {
-			compiler := jsonschema.NewCompiler()
-			// Patterns are ECMAScript's, which Go's syntax would wrongly refuse.
-			compiler.UseRegexpEngine(func(string) (jsonschema.Regexp, error) { return anyText, nil })
-			return compiler.MustCompile(draft.String())
-		})
-	}
-	return byDialect
-}()
-
-var anyText = regexp.MustCompile("")
-
-func dialect(url string) string {
-	_, rest, _ := strings.Cut(url, "://")
-	return strings.TrimSuffix(rest, "#")
-}
-
-// schemaProblem says why a schema is invalid. One of an unknown dialect passes,
-// as does one that is too costly to check. It takes the schema apart.
-func schemaProblem(schema object) string {
-	meta := metaSchemas[cmp.Or(dialect(member[string](schema, "$schema")), defaultDialect)]
-	if schema == nil || meta == nil {
-		return ""
-	}
-	dropPlainProperties(schema)
-	if validationCost(schema, 0) > maxValidationCost {
-		return ""
-	}
-	invalid, isInvalid := errors.AsType[*jsonschema.ValidationError](meta().Validate(schema))
-	if !isInvalid {
-		return ""
-	}
-	return firstCause(invalid).Error()
-}
-
-const maxValidationCost = 200_000
-
-// validationCost grows as the validator's time and memory do: it keeps, for each
-// fault, an error with a whole path at every level above it.
-func validationCost(value any, depth int) int {
-	cost := 16 + depth*depth
-	switch value := value.(type) {
-	case []any:
-		for _, element := range value {
-			cost += validationCost(element, depth+1)
-		}
-	case object:
-		for _, member := range value {
-			cost += validationCost(member, depth+1)
-		}
-	}
-	return cost
-}
-
-// dropPlainProperties removes the properties that are only a type and some words.
-// They are valid in every dialect, and most of what the validator would spend its time on.
-func dropPlainProperties(schema object) {
-	maps.DeleteFunc(member[object](schema, "properties"), func(_ string, value any) bool {
-		property, isObject := value.(object)
-		dropPlainProperties(property)
-		dropPlainProperties(member[object](property, "items"))
-		for keyword, value := range property {
-			text, isText := value.(string)
-			isWords := isText && (keyword == "description" || keyword == "title" || keyword == "format")
-			if !isWords && keyword != "default" && (keyword != "type" || !slices.Contains(schemaTypes, text)) {
-				return false
-			}
-		}
-		return isObject
-	})
-}
-
-var schemaTypes = []string{"string", "number", "integer", "boolean", "object", "array", "null"}
-
-// firstCause picks one leaf of an error, always the same: the library's order varies.
-func firstCause(err *jsonschema.ValidationError) *jsonschema.ValidationError {
-	var first *jsonschema.ValidationError
-	for _, cause := range err.Causes {
-		if leaf := firstCause(cause); first == nil || slices.Compare(leaf.InstanceLocation, first.InstanceLocation) < 0 {
-			first = leaf
-		}
-	}
-	return cmp.Or(first, err)
-}
