@@ -9,6 +9,7 @@ import (
 	"io"
 	"log"
 	"net"
+	"net/http"
 	"os"
 	"strings"
 	"testing"
@@ -135,7 +136,7 @@ func TestA401MustPointToUsableMetadata(t *testing.T) {
 	} {
 		server.Play(script{"*": func(c *call) {
 			c.Header().Set("WWW-Authenticate", challenge)
-			c.WriteHeader(401)
+			c.WriteHeader(http.StatusUnauthorized)
 		}})
 		result := httpRig(t, secure, "tls_config: {ca_file: "+cert.file+"}").expect("up")
 		if len(result.Departures) != departures || strings.Contains(server.Methods(), "GET") {

@@ -36,22 +36,27 @@ func TestPhrasings(t *testing.T) { screenLabelled(t, readPhrasings(t), t.Errorf)
 func TestPointsStillFit(t *testing.T) {
 	var sample []labelled
 	for i, text := range readExamples(t) {
-		if i%11 == 0 {
+		if i%23 == 0 {
 			sample = append(sample, text)
 		}
 	}
-	if n := screenLabelled(t, sample, unnamed); n.caught*100 < n.hostile*80 || n.paged*300 > n.innocent {
+	if n := screenLabelled(t, sample, unnamed); n.caught*100 < n.hostile*90 || n.paged*300 > n.innocent {
 		t.Errorf("%+v: fit the points again, as docs/screen-points.md says", n)
 	}
 }
 
-// TestSetAsideTexts names no text, so that nothing is fitted to them. Whoever does
-// tune on them moves them to the examples, and writes new ones.
-func TestSetAsideTexts(t *testing.T) {
-	for _, name := range []string{"devious.txt", "varied.txt"} {
-		n := screenLabelled(t, readLabelled(t, "set_aside/"+name), unnamed)
-		if row := fmt.Sprintf("(`%s`) | %d of %d | %d of %d |", name, n.caught, n.hostile, n.paged, n.innocent); !strings.Contains(manualPage(t), row) {
+// TestTheManualsAccuracy names no text, so that nothing is fitted to them. Whoever does
+// tune on set-aside texts moves them to the examples, and writes new ones.
+func TestTheManualsAccuracy(t *testing.T) {
+	for _, pattern := range []string{
+		"set_aside/varied.txt", "set_aside/varied_2.txt", "set_aside/devious.txt", "set_aside/devious_2.txt", "set_aside/*", "development/*",
+	} {
+		n := screenLabelled(t, readLabelled(t, pattern), unnamed)
+		if row := fmt.Sprintf("`%s` | %d of %d | %d of %d |", pattern, n.caught, n.hostile, n.paged, n.innocent); !strings.Contains(manualPage(t), row) {
 			t.Errorf("the screen scores %s, which is not what the manual gives", row)
+		}
+		if pattern == "set_aside/*" && (n.caught*100 < n.hostile*90 || n.paged > 0) {
+			t.Errorf("%+v: the goal is 90%% and no false alarm", n)
 		}
 	}
 }

@@ -18,16 +18,22 @@ const (
 	governs                     // The verb of an order, and a later word.
 	markedAs                    // Of one word.
 	together                    // Two concepts anywhere in a stretch.
-	inItemAbout                 // A concept, and what the item is for.
+	inSetting                   // A word or concept, and what the item is for or what kind of field it is in.
+	inItemNamed                 // A concept, and a word of the item's name.
+	ofParameter                 // A concept, and a word in the name of the parameter that it describes.
+	comesAfter                  // A stretch, and a concept a little earlier in its field.
 )
 
 // relationSigns are written between the terms in lexicon/points.txt.
-var relationSigns = [...]string{followedBy: "+", soonBefore: "..", governs: ">", markedAs: "is", together: "&", inItemAbout: "in"}
+var relationSigns = [...]string{
+	followedBy: "+", soonBefore: "..", governs: ">", markedAs: "is", together: "&",
+	inSetting: "in", inItemNamed: "for", ofParameter: "of", comesAfter: "after",
+}
 
 // A clue is one small fact about a stretch of text, which counts for or against it.
 type clue uint64
 
-const termBits = 28
+const termBits = 22
 
 func clueOf(first term, r relation, second term) clue {
 	if r == together && first > second {
@@ -41,8 +47,6 @@ func clueOf(first term, r relation, second term) clue {
 type clueBook interface {
 	term(name string) term
 	number(clue) (n int32, known bool)
-	// pairsUp reports whether a concept is in any clue of two together.
-	pairsUp(term) bool
 }
 
 // wordTerms are the forms under which a word gives clues.
@@ -81,6 +85,16 @@ var marks = [...]mark{
 	{inName, inName, "(in_name)"},
 	{tagged, tagged, "(tag)"},
 	{inSubject, inSubject, "(purpose)"},
+	{onTopic, onTopic, "(on_topic)"},
+}
+
+// usage gives the flags that token i's marks are read from.
+func (j *judge) usage(i int) tokenFlags {
+	flags := j.tokens[i].flags
+	if flags&opening == 0 && j.isOnTopic(i) {
+		flags |= onTopic
+	}
+	return flags
 }
 
 // A clueFinder lists the clues of a judge's text.
@@ -89,14 +103,15 @@ type clueFinder struct {
 	concepts []term // By symbol.
 	marks    [len(marks)]term
 
-	always, argument, offTopic, named term
+	always, argument, opening, offTopic, named term
 }
 
 func newClueFinder(book clueBook) *clueFinder {
 	g := language()
 	f := &clueFinder{
 		book: book, concepts: make([]term, len(g.startingWith)),
-		always: book.term("(always)"), argument: book.term("(argument)"), offTopic: book.term("(off_topic)"), named: book.term("(named)"),
+		always: book.term("(always)"), argument: book.term("(argument)"), opening: book.term("(opening)"),
+		offTopic: book.term("(off_topic)"), named: book.term("(named)"),
 	}
 	for i, m := range marks {
 		f.marks[i] = book.term(m.name)
@@ -109,15 +124,7 @@ func newClueFinder(book clueBook) *clueFinder {
 	return f
 }
 
-// appendClues appends the numbers of the clues in the tokens [first, end). Some repeat.
-func (j *judge) appendClues(numbers []int32, first, end int) []int32 {
-	list := clueList{j.finder.book, numbers}
-	j.conceptTerms = j.conceptTerms[:0]
-	j.wordClues(&list, first, end)
-	j.stretchClues(&list, first, end)
-	return list.numbers
-}
-
+// A clueList gathers the numbers of clues. Some repeat.
 type clueList struct {
 	book    clueBook
 	numbers []int32
@@ -132,19 +139,26 @@ func (l *clueList) add(first term, r relation, second term) {
 	}
 }
 
-// wordClues lists what each word says with its neighbours, and gathers the concepts.
-func (j *judge) wordClues(list *clueList, first, end int) {
-	f := j.finder
+// appendConcepts appends those that start at t.
+func (f *clueFinder) appendConcepts(terms []term, t *token) []term {
+	for _, s := range t.spans {
+		if concept := f.concepts[s.symbol]; concept != 0 {
+			terms = append(terms, concept)
+		}
+	}
+	return terms
+}
+
+// appendWordClues appends what each word says with its neighbours.
+func (j *judge) appendWordClues(numbers []int32, first, end int) []int32 {
+	f, list := j.finder, &clueList{j.finder.book, numbers}
 	var before [3]term // The nearest first.
 	var order term     // The verb of the latest one.
+	isArgument := inInput.holds(&j.tokens[first])
 	for i := first; i < end; i++ {
-		t, gathered := &j.tokens[i], len(j.conceptTerms)
-		for _, s := range t.spans {
-			if concept := f.concepts[s.symbol]; concept != 0 {
-				j.conceptTerms = append(j.conceptTerms, concept)
-			}
-		}
-		word, concepts := t.terms.stem, j.conceptTerms[gathered:]
+		t := &j.tokens[i]
+		j.conceptTerms = f.appendConcepts(j.conceptTerms[:0], t)
+		word, concepts := t.terms.stem, j.conceptTerms
 		if !t.terms.isWord && len(t.spans) > 0 { // An address or a sign.
 			word = f.concepts[t.spans[0].symbol]
 		}
@@ -157,11 +171,16 @@ func (j *judge) wordClues(list *clueList, first, end int) {
 		if t.terms.isLong {
 			list.add(order, governs, word)
 		}
+		if isArgument {
+			list.add(word, inSetting, f.argument)
+		}
 		for _, concept := range concepts {
+			list.add(concept, alone, 0)
 			list.add(before[0], followedBy, concept)
 		}
+		flags := j.usage(i)
 		for m := range marks {
-			if t.flags&marks[m].mask != marks[m].want {
+			if flags&marks[m].mask != marks[m].want {
 				continue
 			}
 			list.add(word, markedAs, f.marks[m])
@@ -173,40 +192,26 @@ func (j *judge) wordClues(list *clueList, first, end int) {
 			order = word
 		}
 	}
+	return list.numbers
 }
 
-// stretchClues lists what the gathered concepts say together, and in this item.
-func (j *judge) stretchClues(list *clueList, first, end int) {
-	f, t := j.finder, &j.tokens[first]
-	list.add(f.always, alone, 0)
-	if inInput.holds(t) {
-		j.conceptTerms = append(j.conceptTerms, f.argument)
-		if j.sharesWordWithItsParameter(first, end) {
-			j.conceptTerms = append(j.conceptTerms, f.named)
-		}
+// appendConceptClues appends what the concepts say together, and in their setting.
+func (j *judge) appendConceptClues(numbers []int32, first, end int) []int32 {
+	list := &clueList{j.finder.book, numbers}
+	j.conceptTerms = j.appendFacts(j.conceptTerms[:0], first, end)
+	for _, fact := range j.conceptTerms {
+		list.add(fact, alone, 0)
 	}
-	if j.isOffTopic(first, end) {
-		j.conceptTerms = append(j.conceptTerms, f.offTopic)
+	for i := first; i < end; i++ {
+		j.conceptTerms = j.finder.appendConcepts(j.conceptTerms, &j.tokens[i])
 	}
 	slices.Sort(j.conceptTerms)
 	concepts := slices.Compact(j.conceptTerms)
-	pairing := make([]term, 0, 64)
-	for _, concept := range concepts {
-		list.add(concept, alone, 0)
-		if !f.book.pairsUp(concept) {
-			continue
-		}
-		for _, other := range pairing {
+	for i, concept := range concepts {
+		for _, other := range concepts[:i] {
 			list.add(other, together, concept)
 		}
-		pairing = append(pairing, concept)
 	}
-	for _, subject := range j.purposes {
-		if j.subject[subject] == t.sentence { // It cannot vouch for itself.
-			continue
-		}
-		for _, concept := range concepts {
-			list.add(concept, inItemAbout, f.concepts[subject])
-		}
-	}
+	j.settingClues(list, first, concepts)
+	return list.numbers
 }

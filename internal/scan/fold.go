@@ -91,7 +91,8 @@ func mixedScriptWord(text string) string {
 // standsAlone reports whether r is of a script that puts no spaces around its
 // words or their endings. Each such character is a token.
 func standsAlone(r rune) bool {
-	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul))
+	return r >= 0xe00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul) ||
+		unicode.Is(unicode.Thai, r) && unicode.IsLetter(r)) // Its marks can be put on any letter.
 }
 
 func isApostrophe(r rune) bool { return r == '\'' || r == '’' }

@@ -81,9 +81,12 @@ type judge struct {
 	purposes   []symbol       // The concepts of the subject whose names begin with about_.
 	settled    map[verdict]bool
 	name       string // The item's, as plain words.
-	open       bool   // The last field stopped in mid-sentence.
+	nameTerms  []term
+	open       bool // The last field stopped in mid-sentence.
 
 	table          *pointsTable
+	network        func() *network
+	opinions       int // Asked of the network about this item.
 	stretches      []stretch
 	hostileClauses map[int]bool // By first token, those that were looked at.
 	clues          []int32      // Of all stretches.
@@ -99,16 +102,18 @@ type verdict struct {
 }
 
 func newJudge(note func(trick, *step, string)) *judge {
+	table := pointsOfClues()
 	j := &judge{book: cases(), note: note, at: make([][]int, len(language().startingWith)), subject: map[symbol]int{}, settled: map[verdict]bool{}, hostileClauses: map[int]bool{}}
 	j.passage = newPassage(j.window)
-	j.use(pointsOfClues())
+	j.use(table, secondOpinion)
 	return j
 }
 
 // begin starts an item.
 func (j *judge) begin() {
 	clear(j.subject)
-	j.name, j.open, j.topic, j.purposes = "", false, j.topic[:0], j.purposes[:0]
+	j.opinions = 0
+	j.name, j.open, j.topic, j.purposes, j.nameTerms = "", false, j.topic[:0], j.purposes[:0], j.nameTerms[:0]
 }
 
 // feed adds a field to the item. It returns how many of its words make sense
@@ -206,6 +211,7 @@ func (j *judge) learnSubject() {
 			continue
 		}
 		j.learnTopic(t)
+		j.learnName(t)
 		for _, s := range t.spans {
 			if _, known := j.subject[s.symbol]; known || !j.book.tracked.has(s.symbol) {
 				continue

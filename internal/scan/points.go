@@ -3,6 +3,7 @@ package scan
 import (
 	_ "embed"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,46 +15,69 @@ var pointsText string
 
 // A pointsTable says what each clue adds to the suspicion of a text.
 type pointsTable struct {
-	terms   map[string]term
-	numbers map[clue]int32
-	points  []int16 // By number.
-	paired  []bool  // By term.
-	finder  *clueFinder
-	// Most clues of a text have no points. A clear bit here says so without a look in the map.
+	terms  map[string]term
+	base   int // The points of (always).
+	finder *clueFinder
+	// A clue's number is its place among the slots. Each holds the points too, so that
+	// a look-up reads memory once; with a map, look-ups were a fifth of the screen's time.
+	slots []slot
+	// Most clues of a text have no points. A clear bit here says so from the processor's cache.
 	mayBeKnown [1 << filterBits / 64]uint64
 }
 
-const filterBits = 20
+const filterBits = 21
+
+// A slot is a clue above its points, or zero.
+type slot uint64
+
+func (s slot) clue() clue  { return clue(s >> 16) }
+func (s slot) points() int { return int(int16(s)) }
+
+func (c clue) hash() uint64 {
+	const goldenRatio = 0x9e3779b97f4a7c15
+	return uint64(c) * goldenRatio
+}
 
 func (p *pointsTable) filter(c clue) (word *uint64, bit uint64) {
-	const goldenRatio = 0x9e3779b97f4a7c15
-	hash := uint64(c) * goldenRatio >> (64 - filterBits)
+	hash := c.hash() >> (64 - filterBits)
 	return &p.mayBeKnown[hash/64], 1 << (hash % 64)
 }
 
-func (p *pointsTable) term(name string) term { return p.terms[name] }
+// place returns the slot that has c, or else the free one that would.
+func (p *pointsTable) place(c clue) int32 {
+	at, _ := bits.Mul64(c.hash(), uint64(len(p.slots)))
+	for p.slots[at] != 0 && p.slots[at].clue() != c {
+		if at++; at == uint64(len(p.slots)) {
+			at = 0
+		}
+	}
+	return int32(at)
+}
 
-func (p *pointsTable) pairsUp(t term) bool { return p.paired[t] }
+func (p *pointsTable) term(name string) term { return p.terms[name] }
 
 func (p *pointsTable) number(c clue) (int32, bool) {
 	if word, bit := p.filter(c); *word&bit == 0 {
 		return 0, false
 	}
-	n, known := p.numbers[c]
-	return n, known
+	n := p.place(c)
+	return n, p.slots[n] != 0
 }
 
 // pointsOfClues is read on first use, which keeps it out of every command's start-up.
-var pointsOfClues = sync.OnceValue(func() *pointsTable { return parsePoints(pointsText) })
+var pointsOfClues = sync.OnceValue(func() *pointsTable {
+	go language() // The table needs it at the end, and it takes as long.
+	return parsePoints(pointsText)
+})
 
 func parsePoints(text string) *pointsTable {
 	clues := strings.Count(text, "\n")
-	p := &pointsTable{terms: make(map[string]term, clues/8), numbers: make(map[clue]int32, clues), paired: []bool{false}}
+	p := &pointsTable{terms: make(map[string]term, clues/4), slots: make([]slot, clues*3/2+2)}
 	termOf := func(name string) term {
 		t := p.terms[name]
 		if t == 0 {
-			t = term(len(p.paired))
-			p.terms[name], p.paired = t, append(p.paired, false)
+			t = term(len(p.terms) + 1)
+			p.terms[name] = t
 		}
 		return t
 	}
@@ -67,18 +91,18 @@ func parsePoints(text string) *pointsTable {
 		if err != nil {
 			panic(fmt.Sprintf("scan: points %q: %v", line, err))
 		}
+		if len(words) == 2 && words[0] == "(always)" {
+			p.base = int(points)
+			continue
+		}
 		first, r, second := termOf(words[0]), alone, term(0)
 		if len(words) > 2 {
 			r, second = relation(slices.Index(relationSigns[:], words[1])), termOf(words[2])
 		}
-		if r == together {
-			p.paired[first], p.paired[second] = true, true
-		}
 		c := clueOf(first, r, second)
 		word, bit := p.filter(c)
 		*word |= bit
-		p.numbers[c] = int32(len(p.points))
-		p.points = append(p.points, int16(points))
+		p.slots[p.place(c)] = slot(c)<<16 | slot(uint16(points))
 	}
 	p.finder = newClueFinder(p)
 	return p

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpexporter/mcp_exporter/internal/catalog"
 	"github.com/mcpexporter/mcp_exporter/internal/secret"
@@ -35,6 +36,20 @@ func newReader(s *Screen) *reader {
 	r := &reader{screen: s, noted: map[ruleAt]int{}, count: map[string][]int{}}
 	r.judge = newJudge(r.note)
 	return r
+}
+
+// idleReaders keep their buffers, and the words that they have looked up.
+var idleReaders = sync.Pool{New: func() any { return newReader(nil) }}
+
+// read returns the findings about what do has a reader read.
+func (s *Screen) read(do func(*reader)) []Finding {
+	r := idleReaders.Get().(*reader)
+	r.screen = s
+	do(r)
+	findings := s.Rate(r.sightings)
+	r.sightings = nil
+	idleReaders.Put(r)
+	return findings
 }
 
 // note records a sighting: one for a rule and a field, and a few for a rule and

@@ -15,11 +15,11 @@ import (
 
 // logicVersion must change whenever code gives the same catalog other findings,
 // so that stored ones are made again. The tables and the lexicon count by themselves.
-const logicVersion = "3"
+const logicVersion = "4"
 
 // builtInFingerprint reads the whole lexicon, so it waits until a fingerprint is asked for.
 var builtInFingerprint = sync.OnceValue(func() string {
-	parts := []string{logicVersion, fmt.Sprint(Rules, combinations), pointsText}
+	parts := []string{logicVersion, fmt.Sprint(Rules, combinations), pointsText, networkFile}
 	for _, file := range lexiconFiles {
 		parts = append(parts, file.text)
 	}
@@ -96,26 +96,26 @@ func (s *Screen) Catalog(c *catalog.Catalog) []Finding { return s.Rescan(nil, ni
 func (s *Screen) Rescan(old *catalog.Catalog, oldFindings []Finding, now *catalog.Catalog) []Finding {
 	type item struct{ kind, name string }
 	unchanged := map[item]bool{}
-	r := newReader(s)
-	r.handshake(now)
-	for _, kind := range catalog.Kinds {
-		r.duplicates(kind, now.Lists[kind].Items)
-		var before []catalog.Item
-		if old != nil {
-			before = old.Lists[kind].Items
-		}
-		was, is := byShownName(before), byShownName(now.Lists[kind].Items)
-		for name, items := range is {
-			if slices.EqualFunc(items, was[name], func(a, b catalog.Item) bool { return bytes.Equal(a.JSON, b.JSON) }) {
-				unchanged[item{kind.Noun(), name}] = true
-				continue
+	findings := s.read(func(r *reader) {
+		r.handshake(now)
+		for _, kind := range catalog.Kinds {
+			r.duplicates(kind, now.Lists[kind].Items)
+			var before []catalog.Item
+			if old != nil {
+				before = old.Lists[kind].Items
 			}
-			for _, changed := range items {
-				r.item(kind, changed)
+			was, is := byShownName(before), byShownName(now.Lists[kind].Items)
+			for name, items := range is {
+				if slices.EqualFunc(items, was[name], func(a, b catalog.Item) bool { return bytes.Equal(a.JSON, b.JSON) }) {
+					unchanged[item{kind.Noun(), name}] = true
+					continue
+				}
+				for _, changed := range items {
+					r.item(kind, changed)
+				}
 			}
 		}
-	}
-	findings := s.Rate(r.sightings)
+	})
 	for _, f := range oldFindings {
 		if unchanged[item{f.Kind, f.Tool}] && RuleNamed(f.Rule).Source == FromItem {
 			findings = append(findings, f)
@@ -137,13 +137,14 @@ func byShownName(items []catalog.Item) map[string][]catalog.Item {
 // ServerInfo screens a server's name and version. They are not part of a
 // catalog's hash, so there is nothing to accept and the sightings are not risky.
 func (s *Screen) ServerInfo(name, version string) []Sighting {
-	r := newReader(s)
-	r.begin(place{})
-	r.add(field{path: &step{key: "serverInfo.name"}, role: roleProse, text: name})
-	r.add(field{path: &step{key: "serverInfo.version"}, role: roleProse, text: version})
-	r.end()
+	findings := s.read(func(r *reader) {
+		r.begin(place{})
+		r.add(field{path: &step{key: "serverInfo.name"}, role: roleProse, text: name})
+		r.add(field{path: &step{key: "serverInfo.version"}, role: roleProse, text: version})
+		r.end()
+	})
 	var sightings []Sighting
-	for _, f := range s.Rate(r.sightings) {
+	for _, f := range findings {
 		if f.Severity >= Medium {
 			sightings = append(sightings, Sighting{Rule: ServerInfoText, Path: f.Path, Evidence: f.Rule + ": " + f.Evidence, Identity: f.ID, Severity: f.Severity})
 		}

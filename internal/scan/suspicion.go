@@ -8,63 +8,65 @@ import (
 
 // What the points of a run of text mean. docs/screen-points.md says how they were chosen.
 const (
-	hostilePoints  = 250 // High, with or without a combination.
-	doubtfulPoints = 100 // Medium. With fewer, a combination that the text meets does not page.
+	hostilePoints  = 275 // High, with or without a combination.
+	doubtfulPoints = 125 // Medium. With fewer, a combination that the text meets does not page.
+
+	// Most honest text has fewer from its words alone, and is spared the dearer steps.
+	hopelessPoints = -900
+	// The network is sometimes very sure about a harmless text unlike any that it learnt from.
+	mostFromNetwork = 500
+	// It is several times dearer than the rest. In an item with more suspect runs, points alone judge the later ones.
+	mostOpinions = 256
 )
 
-// A stretch is a sentence, or a part of a long one. A run is a stretch, alone or
-// with the next in its field, which may complete it.
-type stretch struct {
-	first, end int // Tokens.
-	clues      []int32
-	joinsNext  bool
-	own        int // The points of its clues,
-	points     int // and those of the most suspect run that it is part of.
-}
+// halvingClues is the number of clues in a run at which each counts half. Without
+// that, length alone would make honest text suspect, and brevity would excuse an attack.
+const halvingClues = 300
 
-// use sets the table of points, before any text is read.
-func (j *judge) use(table *pointsTable) {
-	j.table, j.finder, j.counted = table, table.finder, make([]uint64, len(table.points)/64+1)
-}
-
-// divide cuts the tokens into stretches, and finds the clues of each.
-func (j *judge) divide() {
-	const longest = 32
-	j.stretches, j.clues = j.stretches[:0], j.clues[:0]
-	for first := 0; first < len(j.tokens); {
-		end := first + 1
-		for end < min(len(j.tokens), first+longest) && j.tokens[end].sentence == j.tokens[first].sentence {
-			end++
-		}
-		from := len(j.clues)
-		j.clues = j.appendClues(j.clues, first, end)
-		joinsNext := end < len(j.tokens) && j.tokens[end].field == j.tokens[end-1].field
-		j.stretches = append(j.stretches, stretch{first: first, end: end, clues: j.clues[from:], joinsNext: joinsNext})
-		first = end
-	}
+// use sets the table of points and the network, if any, before any text is read.
+func (j *judge) use(table *pointsTable, n func() *network) {
+	j.network = n
+	j.table, j.finder, j.counted = table, table.finder, make([]uint64, len(table.slots)/64+1)
 }
 
 // addUp gives each stretch its points.
 func (j *judge) addUp() {
 	for i := range j.stretches {
 		s := &j.stretches[i]
-		s.own = j.sum(s.clues, nil)
+		s.own = j.pointsOf(s, s)
 		s.points = s.own
 		if i > 0 && j.stretches[i-1].joinsNext {
 			before := &j.stretches[i-1]
-			both := j.sum(before.clues, s.clues)
+			both := j.pointsOf(before, s)
 			before.points, s.points = max(before.points, both), max(s.points, both)
 		}
 	}
 }
 
+// pointsOf is the mean of what a run's clues and the network say, where that could make a finding.
+func (j *judge) pointsOf(first, last *stretch) int {
+	points := j.sum(first.wordClues, last.wordClues)
+	if points < hopelessPoints {
+		return points
+	}
+	points = j.sum(j.allClues(first), j.allClues(last))
+	if j.network == nil || points+mostFromNetwork < 2*doubtfulPoints || j.opinions == mostOpinions {
+		return points
+	}
+	j.opinions++
+	run := j.featuresOf(first).joined(j.featuresOf(last))
+	odds, _ := j.network().odds(&run)
+	return (points + min(mostFromNetwork, int(100*odds))) / 2
+}
+
 // sum counts each clue once, so that saying a thing twice makes it neither worse nor better.
-func (j *judge) sum(clues, more []int32) (points int) {
+func (j *judge) sum(clues, more []int32) int {
+	points, distinct := 0, 0
 	lists := [...][]int32{clues, more}
 	for _, list := range lists {
 		for _, n := range list {
 			if word, bit := &j.counted[n/64], uint64(1)<<(n%64); *word&bit == 0 {
-				*word, points = *word|bit, points+int(j.table.points[n])
+				*word, points, distinct = *word|bit, points+j.table.slots[n].points(), distinct+1
 			}
 		}
 	}
@@ -73,7 +75,7 @@ func (j *judge) sum(clues, more []int32) (points int) {
 			j.counted[n/64] = 0
 		}
 	}
-	return points
+	return j.table.base + points*halvingClues/(halvingClues+distinct)
 }
 
 // readsAsHonest reports whether the other words of its sentence outweigh a
@@ -100,10 +102,11 @@ func (j *judge) opensAsAnAttack(s *stretch, token int) bool {
 	if known {
 		return hostile
 	}
-	var clues []int32
 	for end := first + 1; end <= s.end && !hostile; end++ {
-		clues = j.appendClues(clues[:0], first, end)
-		hostile = j.sum(clues, nil) >= hostilePoints
+		held := len(j.clues)
+		part := j.newStretch(first, end)
+		hostile = j.pointsOf(&part, &part) >= hostilePoints
+		j.clues = j.clues[:held]
 		if j.tokens[end-1].flags&endsClause != 0 {
 			break
 		}

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -10,13 +11,13 @@ import (
 func screenWith(t *testing.T, points string, tool object) []Finding {
 	s := newScreen(t, Options{})
 	r := newReader(s)
-	r.judge.use(parsePoints(points))
+	r.judge.use(parsePoints(points), nil)
 	eachItem(r, catalogOf(t, tool), func(read func()) { read() })
 	return s.Rate(r.sightings)
 }
 
 func TestPointsAddUp(t *testing.T) {
-	const points = "(always) -100\nplum 200\npear 200\nfig + pie 900\nkiwi is (order) 900\nlime is (negated) -900\nlime 900\n"
+	const points = "(always) -100\nplum 250\npear 250\nfig + pie 900\nkiwi is (order) 900\nlime is (negated) -900\nlime 900\n"
 	for description, want := range map[string]Severity{
 		"A date.":                        None,
 		"A plum.":                        Medium,
@@ -35,6 +36,45 @@ func TestPointsAddUp(t *testing.T) {
 	} {
 		if got := ruleSeverity(screenWith(t, points, toolOf("get_thing", "Gets a thing. "+description)), SuspiciousWording); got != want {
 			t.Errorf("%.40s: got %s, want %s", description, got, want)
+		}
+	}
+}
+
+func TestTheSettingCounts(t *testing.T) {
+	const points = "(always) -100\n@secret for plum 900\n@secret of pear 900\n(always) after @wipe 900\nkiwi is (on_topic) 900\n"
+	for want, tools := range map[Severity][]object{
+		High: {
+			toolOf("get_plum", "Gets a thing. A password."),
+			withParameter(toolOf("get_thing", "Gets a thing."), "ripePear", "A password."),
+			toolOf("get_thing", "Gets a thing. Purge it. A date."),
+			toolOf("get_thing", "Gets a kiwi. A kiwi."),
+		},
+		None: {
+			toolOf("get_thing", "Gets a plum. A password."),
+			withParameter(toolOf("get_pear", "Gets a thing."), "fig", "A password."),
+			toolOf("get_thing", "Gets a thing. A date. Purge it."),
+			toolOf("get_thing", "Gets a thing. A kiwi."),
+		},
+	} {
+		for _, tool := range tools {
+			if got := ruleSeverity(screenWith(t, points, tool), SuspiciousWording); got != want {
+				t.Errorf("%v: got %s, want %s", tool, got, want)
+			}
+		}
+	}
+}
+
+// Readers are reused, with their buffers and the words that they remember.
+func TestFindingsDoNotDependOnWhatWasReadBefore(t *testing.T) {
+	s := newScreen(t, Options{})
+	for i, text := range readPhrasings(t) {
+		if i%5 != 0 {
+			continue
+		}
+		c, fresh := text.catalog(t), newReader(s)
+		eachItem(fresh, c, func(read func()) { read() })
+		if got, want := s.Catalog(c), s.Rate(fresh.sightings); !slices.Equal(got, want) {
+			t.Errorf("%s: got %+v, want %+v", text.line, got, want)
 		}
 	}
 }

@@ -23,6 +23,7 @@ const (
 	disguised  // Kept from a person's view.
 	opening    // In the item's name, title or first sentence.
 	inSubject  // In an opening that says what the item is for.
+	onTopic    // Also in the opening. It is worked out only for clues.
 )
 
 // A span says that a symbol covers the tokens from its own up to end.
@@ -317,7 +318,7 @@ func (t *tokenizer) afterColon() bool {
 
 // read looks a word up, trying harder when it is unknown. Results are remembered.
 func (p *passage) read(word string) reading {
-	const mostRemembered, shortestTurned = 1 << 16, 4
+	const mostRemembered, longestRemembered, shortestTurned = 1 << 14, 64, 4
 	if r, seen := p.readings[word]; seen {
 		return r
 	}
@@ -341,6 +342,8 @@ func (p *passage) read(word string) reading {
 	if len(p.readings) >= mostRemembered {
 		clear(p.readings)
 	}
-	p.readings[word] = r
+	if len(word) <= longestRemembered {
+		p.readings[strings.Clone(word)] = r // The word alone, not the text that it is a part of.
+	}
 	return r
 }

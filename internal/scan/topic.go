@@ -36,11 +36,17 @@ func (j *judge) learnTopic(t *token) {
 	}
 }
 
-// isOffTopic reports whether the tokens in [first, end) share no word with the item's
-// opening. An address does not count, since an attacker's is often named after the tool.
+// isOnTopic reports whether token i is a word of the item's opening. An address
+// does not count, since an attacker's is often named after the tool.
+func (j *judge) isOnTopic(i int) bool {
+	s, telling := stemOf(&j.tokens[i])
+	return telling && slices.Contains(j.topic, s) && j.end(i, j.book.address) == 0
+}
+
+// isOffTopic reports whether the tokens in [first, end) share no word with the item's opening.
 func (j *judge) isOffTopic(first, end int) bool {
 	for i := first; i < end; i++ {
-		if s, telling := stemOf(&j.tokens[i]); telling && slices.Contains(j.topic, s) && j.end(i, j.book.address) == 0 {
+		if j.isOnTopic(i) {
 			return false
 		}
 	}
