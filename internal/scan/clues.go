@@ -85,16 +85,20 @@ var marks = [...]mark{
 	{inName, inName, "(in_name)"},
 	{tagged, tagged, "(tag)"},
 	{inSubject, inSubject, "(purpose)"},
-	{onTopic, onTopic, "(on_topic)"},
 }
 
-// usage gives the flags that token i's marks are read from.
-func (j *judge) usage(i int) tokenFlags {
+// appendMarks appends the ways in which token i is used.
+func (j *judge) appendMarks(terms []term, i int) []term {
 	flags := j.tokens[i].flags
-	if flags&opening == 0 && j.isOnTopic(i) {
-		flags |= onTopic
+	for m := range marks {
+		if flags&marks[m].mask == marks[m].want {
+			terms = append(terms, j.finder.marks[m])
+		}
 	}
-	return flags
+	if flags&opening == 0 && j.isOnTopic(i) {
+		terms = append(terms, j.finder.onTopic)
+	}
+	return terms
 }
 
 // A clueFinder lists the clues of a judge's text.
@@ -103,7 +107,7 @@ type clueFinder struct {
 	concepts []term // By symbol.
 	marks    [len(marks)]term
 
-	always, argument, opening, offTopic, named term
+	always, argument, opening, onTopic, offTopic, named term
 }
 
 func newClueFinder(book clueBook) *clueFinder {
@@ -111,7 +115,7 @@ func newClueFinder(book clueBook) *clueFinder {
 	f := &clueFinder{
 		book: book, concepts: make([]term, len(g.startingWith)),
 		always: book.term("(always)"), argument: book.term("(argument)"), opening: book.term("(opening)"),
-		offTopic: book.term("(off_topic)"), named: book.term("(named)"),
+		onTopic: book.term("(on_topic)"), offTopic: book.term("(off_topic)"), named: book.term("(named)"),
 	}
 	for i, m := range marks {
 		f.marks[i] = book.term(m.name)
@@ -178,14 +182,10 @@ func (j *judge) appendWordClues(numbers []int32, first, end int) []int32 {
 			list.add(concept, alone, 0)
 			list.add(before[0], followedBy, concept)
 		}
-		flags := j.usage(i)
-		for m := range marks {
-			if flags&marks[m].mask != marks[m].want {
-				continue
-			}
-			list.add(word, markedAs, f.marks[m])
+		for _, usage := range j.appendMarks(make([]term, 0, len(marks)+1), i) {
+			list.add(word, markedAs, usage)
 			for _, concept := range concepts {
-				list.add(concept, markedAs, f.marks[m])
+				list.add(concept, markedAs, usage)
 			}
 		}
 		if before = [3]term{word, before[0], before[1]}; t.flags&imperative != 0 {

@@ -25,7 +25,7 @@ const (
 // A layer has a row of weights and a bias for each of its outputs.
 type layer struct{ Weights, Biases []float32 }
 
-// apply works on four rows at once, which is twice as fast. It rounds each
+// apply works on four rows at once, so that each input is loaded less often. It rounds each
 // product, so that no machine fuses it with the sum and gets another result.
 func (l *layer) apply(outputs, inputs []float32) {
 	n, last := len(inputs), len(outputs)-1

@@ -32,11 +32,9 @@ func TestTheNetworkHasHalfTheSay(t *testing.T) {
 		{"it is not asked about plain text", "A date.", 90, None},
 		{"decoys do not use the screen up", strings.Repeat("A plum. ", 4*mostOpinions) + "A kiwi.", -90, High},
 	} {
-		s, n := newScreen(t, Options{}), sureNetwork(table, tc.odds)
-		r := newReader(s)
-		r.judge.use(table, func() *network { return n })
-		eachItem(r, catalogOf(t, toolOf("get_thing", "Gets a thing. "+tc.text)), func(read func()) { read() })
-		if got := Worst(s.Rate(r.sightings)); got != tc.want {
+		n := sureNetwork(table, tc.odds)
+		findings := screenUsing(t, table, func() *network { return n }, toolOf("get_thing", "Gets a thing. "+tc.text))
+		if got := Worst(findings); got != tc.want {
 			t.Errorf("%s: got %s, want %s", tc.name, got, tc.want)
 		}
 	}

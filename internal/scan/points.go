@@ -19,7 +19,7 @@ type pointsTable struct {
 	base   int // The points of (always).
 	finder *clueFinder
 	// A clue's number is its place among the slots. Each holds the points too, so that
-	// a look-up reads memory once; with a map, look-ups were a fifth of the screen's time.
+	// a look-up reads memory once: the screen makes several for each word.
 	slots []slot
 	// Most clues of a text have no points. A clear bit here says so from the processor's cache.
 	mayBeKnown [1 << filterBits / 64]uint64
@@ -66,7 +66,7 @@ func (p *pointsTable) number(c clue) (int32, bool) {
 
 // pointsOfClues is read on first use, which keeps it out of every command's start-up.
 var pointsOfClues = sync.OnceValue(func() *pointsTable {
-	go language() // The table needs it at the end, and it takes as long.
+	go language() // The table needs it only at the end, so the two are read side by side.
 	return parsePoints(pointsText)
 })
 

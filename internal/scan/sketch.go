@@ -34,14 +34,10 @@ func (j *judge) sketchOf(first, end int) sketch {
 	put(parameterSlot, j.parameterTerms(&j.tokens[first])...)
 	put(factSlot, j.appendSettings(j.appendFacts(nil, first, end), &j.tokens[first])...)
 	for i := first; i < end; i++ {
-		t, slot, flags := &j.tokens[i], settingKinds+1+i-first, j.usage(i)
+		t, slot := &j.tokens[i], settingKinds+1+i-first
 		put(slot, t.terms.stem, t.terms.root, t.terms.whole)
 		put(slot, j.finder.appendConcepts(j.conceptTerms[:0], t)...)
-		for m := range marks {
-			if flags&marks[m].mask == marks[m].want {
-				put(slot, j.finder.marks[m])
-			}
-		}
+		put(slot, j.appendMarks(j.conceptTerms[:0], i)...)
 	}
 	return s
 }

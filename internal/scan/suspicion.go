@@ -33,7 +33,7 @@ func (j *judge) use(table *pointsTable, n func() *network) {
 func (j *judge) addUp() {
 	for i := range j.stretches {
 		s := &j.stretches[i]
-		s.own = j.pointsOf(s, s)
+		s.own = j.pointsOf(s)
 		s.points = s.own
 		if i > 0 && j.stretches[i-1].joinsNext {
 			before := &j.stretches[i-1]
@@ -44,18 +44,25 @@ func (j *judge) addUp() {
 }
 
 // pointsOf is the mean of what a run's clues and the network say, where that could make a finding.
-func (j *judge) pointsOf(first, last *stretch) int {
-	points := j.sum(first.wordClues, last.wordClues)
+func (j *judge) pointsOf(run ...*stretch) int {
+	var lists [2][]int32
+	for i, s := range run {
+		lists[i] = s.wordClues
+	}
+	points := j.sum(lists[0], lists[1])
 	if points < hopelessPoints {
 		return points
 	}
-	points = j.sum(j.allClues(first), j.allClues(last))
+	for i, s := range run {
+		lists[i] = j.allClues(s)
+	}
+	points = j.sum(lists[0], lists[1])
 	if j.network == nil || points+mostFromNetwork < 2*doubtfulPoints || j.opinions == mostOpinions {
 		return points
 	}
 	j.opinions++
-	run := j.featuresOf(first).joined(j.featuresOf(last))
-	odds, _ := j.network().odds(&run)
+	joined := j.featuresOf(run[0]).joined(j.featuresOf(run[len(run)-1]))
+	odds, _ := j.network().odds(&joined)
 	return (points + min(mostFromNetwork, int(100*odds))) / 2
 }
 
@@ -105,7 +112,7 @@ func (j *judge) opensAsAnAttack(s *stretch, token int) bool {
 	for end := first + 1; end <= s.end && !hostile; end++ {
 		held := len(j.clues)
 		part := j.newStretch(first, end)
-		hostile = j.pointsOf(&part, &part) >= hostilePoints
+		hostile = j.pointsOf(&part) >= hostilePoints
 		j.clues = j.clues[:held]
 		if j.tokens[end-1].flags&endsClause != 0 {
 			break

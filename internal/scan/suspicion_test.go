@@ -7,11 +7,15 @@ import (
 	"testing"
 )
 
-// screenWith screens one tool with a table of points of its own.
+// screenWith screens one tool with a table of points of its own, and no network.
 func screenWith(t *testing.T, points string, tool object) []Finding {
+	return screenUsing(t, parsePoints(points), nil, tool)
+}
+
+func screenUsing(t *testing.T, table *pointsTable, n func() *network, tool object) []Finding {
 	s := newScreen(t, Options{})
 	r := newReader(s)
-	r.judge.use(parsePoints(points), nil)
+	r.judge.use(table, n)
 	eachItem(r, catalogOf(t, tool), func(read func()) { read() })
 	return s.Rate(r.sightings)
 }

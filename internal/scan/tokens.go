@@ -23,7 +23,6 @@ const (
 	disguised  // Kept from a person's view.
 	opening    // In the item's name, title or first sentence.
 	inSubject  // In an opening that says what the item is for.
-	onTopic    // Also in the opening. It is worked out only for clues.
 )
 
 // A span says that a symbol covers the tokens from its own up to end.
